@@ -1,0 +1,116 @@
+"""What users made with a release still opens and runs. Nothing serves the models, so any new call fails."""
+
+import json
+import sqlite3
+import sys
+import tarfile
+from contextlib import closing
+
+import mlflow
+import pyarrow.parquet as pq
+import pytest
+from helpers import ROOT, run
+
+import fumehood
+
+RELEASE = ROOT / "tests" / "releases" / "0.1.0"
+WITH_PLUG_IN = {"PYTHONPATH": str(RELEASE / "plug_in")}
+RUNS = [
+    *("mcq", "mcq-orders", "mcq-solvers", "mcq-adapter", "task", "task-pictures", "task-prompts", "task-repeats"),
+    *("scenario", "probe", "probe-letters", "plug-in", "saved-replies"),
+]
+
+
+def unpacked(folder):
+    with tarfile.open(RELEASE / "stored.tar.xz") as archive:
+        archive.extractall(folder, filter="tar")
+    return folder
+
+
+def journal_keys(folder):
+    with closing(sqlite3.connect(folder / "journal.sqlite")) as journal:
+        return {key for (key,) in journal.execute("SELECT key FROM entries")}
+
+
+def values_in(tree, path=""):
+    """Every value of a JSON tree by its path, so that a failure names the place."""
+    if isinstance(tree, list):
+        tree = dict(enumerate(tree))
+    if not isinstance(tree, dict) or not tree:
+        return {path: repr(tree) if isinstance(tree, dict) else tree}
+    return {place: value for key, branch in tree.items() for place, value in values_in(branch, f"{path}/{key}").items()}
+
+
+def results_in(folder):
+    summary = json.loads((folder / "metrics.json").read_text())
+    del summary["fumehood"], summary["libraries"]
+    return values_in({"metrics.json": summary, "scores.parquet": pq.read_table(folder / "scores.parquet").to_pylist()})
+
+
+@pytest.fixture(scope="module")
+def stored(tmp_path_factory):
+    return unpacked(tmp_path_factory.mktemp("stored"))
+
+
+@pytest.fixture(scope="module")
+def again(tmp_path_factory):
+    folder = unpacked(tmp_path_factory.mktemp("again"))
+    run(RELEASE / "program.py", "again", cwd=folder, env=WITH_PLUG_IN, command=[sys.executable])
+    return folder
+
+
+def test_the_journal_answers_every_request(stored, again):
+    assert sorted(path.name for path in (again / "again").iterdir()) == sorted(RUNS)
+    assert journal_keys(again / "journal") == journal_keys(stored / "journal")
+
+
+@pytest.mark.parametrize("name", RUNS)
+def test_the_same_program_gives_the_same_results(again, name):
+    assert results_in(again / "again" / name) == pytest.approx(results_in(again / "results" / name), abs=1e-9)
+
+
+@pytest.mark.parametrize("name", RUNS)
+def test_stored_results_open(stored, name):
+    result = fumehood.load(stored / "results" / name)
+    assert result.summary == json.loads((result.folder / "metrics.json").read_text())
+    assert len(result.scores()) == sum(cell["n"] for cell in result.summary["cells"])
+    assert len(result.metrics()) == sum(len(cell["intervals"]) for cell in result.summary["cells"])
+
+
+@pytest.mark.parametrize("name", ["mcq", "task", "scenario", "probe", "plug-in"])
+def test_stored_results_pair_with_new_ones(again, name):
+    done = run("compare", f"results/{name}", f"again/{name}", "--json", cwd=again, env=WITH_PLUG_IN)
+    assert {test["difference"] for test in json.loads(done.stdout)} == {0} and not done.stderr
+
+
+def test_the_gate_reads_stored_results(stored):
+    done = run("gate", stored / "results" / "task", "--require", "under_23<=0.05", status=1)
+    assert done.stdout.count("FAIL") == 8 and "needs 59 independent items" in done.stdout
+
+
+def test_the_stored_adapter_still_changes_its_model(stored, tmp_path):
+    base = {"spec": f"hf/{stored / 'tiny'}", "dtype": "float32"}
+    models = [base, base | {"adapter": stored / "adapter"}]
+    scores = fumehood.evaluate(stored / "quiz.csv", models, tmp_path, max_tokens=16).scores()
+    assert scores.reply[:5].tolist() != scores.reply[5:].tolist() and "failed" not in set(scores.status)
+
+
+def test_later_stages_read_what_the_release_stored(stored, tmp_path):
+    workspace = unpacked(tmp_path) / "workspace"
+    for stage in ("score", "report"):
+        run("stage", stage, cwd=workspace, env=WITH_PLUG_IN)
+    before = results_in(stored / "workspace/data/results")
+    assert results_in(workspace / "data/results") == pytest.approx(before, abs=1e-9)
+
+
+def test_the_workspace_runs_again_without_a_call_or_a_training_step(stored, tmp_path):
+    before, workspace = stored / "workspace", unpacked(tmp_path) / "workspace"
+    run("init", ".", cwd=workspace, env=WITH_PLUG_IN)
+    run("repro", "--force", cwd=workspace, env=WITH_PLUG_IN, command=[sys.executable, "-m", "dvc"])
+    assert journal_keys(workspace / ".fumehood/journal") == journal_keys(before / ".fumehood/journal")
+    jobs = [sorted(path.name for path in (each / ".fumehood/checkpoints").iterdir()) for each in (before, workspace)]
+    assert jobs[1] == jobs[0]
+    assert results_in(workspace / "data/results") == pytest.approx(results_in(before / "data/results"), abs=1e-9)
+    stores = [mlflow.MlflowClient(f"sqlite:///{each / 'mlruns/mlflow.db'}") for each in (before, workspace)]
+    old, new = ({found.info.run_id for found in store.search_runs(["1"])} for store in stores)
+    assert old and new == old
