@@ -44,7 +44,7 @@ stages:
       - stages/prepare.py
       - src/fumehood/bundled
       - src/fumehood/data
-      - src/fumehood/items.py
+      - src/fumehood/records
       - src/fumehood/workspace/store.py
     outs: [data/prepared]
 
@@ -72,8 +72,8 @@ stages:
         - src/fumehood/training
         - src/fumehood/prompts
         - src/fumehood/backends/hf/rendering.py
-        - src/fumehood/benchmarks/mcq/asking.py
-        - src/fumehood/benchmarks/task/asking.py
+        - src/fumehood/kinds/mcq/prompts.py
+        - src/fumehood/kinds/task/prompts.py
       outs: ["models/${key}"]
 
   infer:
@@ -90,12 +90,12 @@ stages:
         - src/fumehood/prompts
         - src/fumehood/retrieval
         - src/fumehood/solvers
-        - src/fumehood/benchmarks/mcq/asking.py
-        - src/fumehood/benchmarks/probe/__init__.py
-        - src/fumehood/benchmarks/scenario.py
-        - src/fumehood/benchmarks/task/asking.py
-        - src/fumehood/benchmarks/task/reading.py
-        - src/fumehood/evaluation/asking.py
+        - src/fumehood/kinds/mcq/prompts.py
+        - src/fumehood/kinds/probe/kind.py
+        - src/fumehood/kinds/scenario
+        - src/fumehood/kinds/task/prompts.py
+        - src/fumehood/kinds/task/reading.py
+        - src/fumehood/evaluation/inference.py
         - src/fumehood/evaluation/suites.py
       outs: ["data/answers/${key}.parquet"]
 
@@ -132,7 +132,7 @@ stages:
       - data/prepared
       - data/index
       - stages/judge.py
-      - src/fumehood/benchmarks
+      - src/fumehood/kinds
       - src/fumehood/bundled
       - src/fumehood/judging
       - src/fumehood/prompts
@@ -147,9 +147,9 @@ stages:
       - data/grades.parquet
       - data/prepared
       - stages/score.py
-      - src/fumehood/benchmarks
+      - src/fumehood/kinds
       - src/fumehood/evaluation
-      - src/fumehood/replies.py
+      - src/fumehood/reading
       - src/fumehood/stats
     outs: [data/results/scores.parquet, data/results/metrics.json, data/results/plot.json]
     metrics: [data/results/headlines.json]

@@ -5,9 +5,9 @@ import sys
 import time
 from pathlib import Path
 
-from fumehood.backends import Pool
+from fumehood.backends.pool import Pool
 from fumehood.evaluation.grading import Panel
-from fumehood.retrieval.desk import Desk
+from fumehood.retrieval.context import RunContext
 from fumehood.settings import LOCAL_JUDGE, ModelSettings, Setup
 
 CANDIDATES = (
@@ -22,8 +22,8 @@ async def main(journal: Path, specs: list[str]) -> None:
     for spec in specs or CANDIDATES:
         setup, started = Setup(judges=(ModelSettings(**LOCAL_JUDGE | {"spec": spec}),)), time.monotonic()
         async with Pool(journal) as pool:
-            (result,) = (await Panel(pool, Desk(setup, pool.journal, Path)).take_controls("task")).values()
-        checks = ", ".join(f"{name} {got['right']}/{got['cases']}" for name, got in result["checks"].items())
+            (result,) = (await Panel(pool, RunContext(setup, pool.journal, Path)).take_controls("task")).values()
+        checks = ", ".join(f"{name} {got.right}/{got.cases}" for name, got in result.checks.items())
         print(f"{spec}: {checks} ({time.monotonic() - started:.0f} s)", flush=True)
 
 

@@ -17,6 +17,8 @@ _STAGE_LINE = re.compile(r"Running stage|Stage .* is cached|Data and pipelines a
 
 
 def reproduce(root: Path, *arguments: str) -> bool:
+    """Run `dvc repro` inside a Prefect flow, and say whether it succeeded."""
+
     @flow(name="pipeline", flow_run_name=f"pipeline {root.name}", persist_result=False)
     def pipeline() -> object:
         # Stages call `fumehood` by name, whether or not its environment is activated.

@@ -31,7 +31,8 @@ def _outcomes(work: Work, shards: Sequence[Json], on_dask: bool) -> Iterator[Any
         yield from (run(shard["label"], shard) for shard in shards)
 
 
-def run_stage(title: str, stage: Callable[[MapShards], None], dask: str | None) -> None:
+def run_as_flow(title: str, stage: Callable[[MapShards], None], dask: str | None) -> None:
+    """Run a stage as a Prefect flow, on the Dask scheduler at `dask` if there is one."""
     runner = None
     if dask:
         require("dask", "prefect_dask")

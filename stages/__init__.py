@@ -25,4 +25,5 @@ LONG = ("scenes", "train", "infer", "judge")
 
 
 def one_by_one(work: Callable[[Json], Any], shards: Sequence[Json]) -> list[Any]:
+    """Work on the shards in turn, in this process."""
     return [work(shard) for shard in shards]

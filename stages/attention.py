@@ -4,19 +4,19 @@ from dataclasses import replace
 
 from fumehood.backends.hf import dtype_of
 from fumehood.backends.weights import locate
-from fumehood.benchmarks.task.asking import prompt_for
 from fumehood.errors import InputError, RequestFailedError
 from fumehood.files import atomic, write_json
-from fumehood.items import Task
+from fumehood.kinds.task.item import Task
+from fumehood.kinds.task.prompts import prompt_for
 from fumehood.records import Request
 from fumehood.scenes.attention import densities, overlay
 from fumehood.solvers.session import messages_of
 from fumehood.stages import MapShards
-from fumehood.vocabulary import load_vocabulary
 from fumehood.workspace import Workspace, store
 
 
 def run(workspace: Workspace, name: str, _map_shards: MapShards) -> None:
+    """Map one model's attention on its benchmark's first tasks with pictures."""
     from fumehood.backends.hf.attention import attention_over_images
     from fumehood.backends.hf.loading import load
 
@@ -30,9 +30,11 @@ def run(workspace: Workspace, name: str, _map_shards: MapShards) -> None:
     with atomic(workspace.attention / name) as scratch:
         scratch.mkdir()
         for number, task in enumerate(tasks):
-            prompt = prompt_for(task, strategy, load_vocabulary(suite.asking.vocabulary))
+            prompt = strategy.edited(prompt_for(task, strategy, suite.vocabulary))
             try:
-                grids = attention_over_images(loaded, Request(messages_of(prompt, suite.asking.system), cue=prompt.cue))
+                grids = attention_over_images(
+                    loaded, Request(messages_of(prompt, suite.settings.system), cue=prompt.cue)
+                )
             except RequestFailedError as error:
                 raise InputError(f"attention.{name}: {task.id}: {error}") from error
             by_view, views = dict(zip(task.images, grids, strict=True)), {}

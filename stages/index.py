@@ -6,11 +6,13 @@ from fumehood.workspace import Workspace, store
 
 
 def run(workspace: Workspace, _name: str, _map_shards: MapShards) -> None:
+    """Build the index, or note that nothing needs one."""
     params = workspace.params
     suites = [store.suite_of(workspace, name) for name in params.benchmarks]
     items = [item for suite in suites for item in suite.items]
-    solvers = {solver for suite in suites for solver in suite.asking.grid.solver}
-    if solvers == {"direct"} and not (params.judges and any(item.kind == "probe" for item in items)):
+    solvers_search = any(suite.settings.grid.levels("solver") != ["direct"] for suite in suites)
+    judges_search = params.judges and any(kind.judge_searches for suite in suites for kind in suite.kinds)
+    if not solvers_search and not judges_search:
         with atomic(workspace.index) as scratch:
             write_json(scratch / "unused.json", {"format": 1})
         return

@@ -7,27 +7,25 @@ from functools import partial
 from itertools import islice
 from pathlib import Path
 
-from fumehood.backends import Pool
-from fumehood.evaluation.asking import Asker
+from fumehood.backends.pool import Pool
+from fumehood.backends.registry import capabilities_of
+from fumehood.evaluation.inference import Inference
 from fumehood.evaluation.suites import Suite
-from fumehood.progress import progress
 from fumehood.records import Json
-from fumehood.retrieval.desk import Desk
+from fumehood.retrieval.context import RunContext
+from fumehood.runtime.progress import progress
 from fumehood.stages import MapShards
 from fumehood.workspace import Workspace, store
 
-_SHARD_SIZES = {"hf": 256}
-_API_SHARD_SIZE = 4000
 
-
-class Inference(AbstractContextManager["Inference"]):
-    """One event loop for all shards, so that a server or a loaded model outlives each."""
+class _Shards(AbstractContextManager["_Shards"]):
+    """Splits a model's trials into shards and answers them, on one event loop so that a loaded model outlives each."""
 
     def __init__(self, workspace: Workspace, name: str) -> None:
         self._workspace, self._runner, params = workspace, asyncio.Runner(), workspace.params
         self._pool = Pool(workspace.journal, params.budget)
-        desk = Desk(params, self._pool.journal, lambda: workspace.index)
-        self.asker = Asker(name, workspace.settings_of(name), self._pool, desk)
+        run_context = RunContext(params, self._pool.journal, lambda: workspace.index)
+        self.inference = Inference(name, workspace.settings_of(name), self._pool, run_context)
         self._suites: dict[str, Suite] = {}
 
     def _suite(self, benchmark: str) -> Suite:
@@ -35,19 +33,20 @@ class Inference(AbstractContextManager["Inference"]):
             self._suites[benchmark] = store.suite_of(self._workspace, benchmark)
         return self._suites[benchmark]
 
-    def shards(self) -> Iterator[Json]:
-        settings, params = self.asker.settings, self._workspace.params
-        size = params.execution.shard_size or _SHARD_SIZES.get(settings.backend, _API_SHARD_SIZE)
-        for benchmark in params.benchmarks_of(self.asker.label):
+    def planned(self) -> Iterator[Json]:
+        settings, params = self.inference.settings, self._workspace.params
+        size = params.execution.shard_size or capabilities_of(settings.spec).shard_size
+        for benchmark in params.benchmarks_of(self.inference.label):
             suite = self._suite(benchmark)
             strategies = suite.strategies(settings)
             # A batch may take a day, so the whole grid goes in one.
-            for group in [strategies] if settings.batch_api else [[strategy] for strategy in strategies]:
-                total = sum(1 for _ in suite.units(group))
+            groups = [strategies] if settings.batch_api else [[strategy] for strategy in strategies]
+            for group in groups:
+                total = sum(1 for _ in suite.trials(group))
                 step = total if settings.batch_api else size
                 for start in range(0, total, step):
                     stop, names = min(total, start + step), [strategy.name for strategy in group]
-                    label = f"{benchmark}: {'the grid' if names[1:] else names[0]}, items {start + 1} to {stop}"
+                    label = f"{benchmark}: {'the grid' if len(names) > 1 else names[0]}, items {start + 1} to {stop}"
                     yield {
                         "label": label,
                         "benchmark": benchmark,
@@ -58,10 +57,10 @@ class Inference(AbstractContextManager["Inference"]):
 
     def answer(self, shard: Json) -> Json:
         suite = self._suite(shard["benchmark"])
-        strategies = [s for s in suite.strategies(self.asker.settings) if s.name in shard["strategies"]]
-        units = islice(suite.units(strategies), shard["start"], shard["stop"])
+        strategies = [s for s in suite.strategies(self.inference.settings) if s.name in shard["strategies"]]
+        trials = islice(suite.trials(strategies), shard["start"], shard["stop"])
         with progress(shard["label"], shard["stop"] - shard["start"]) as done:
-            answers = self._runner.run(self.asker.answers(suite, units, done))
+            answers = self._runner.run(self.inference.answers(suite, trials, done))
         failed = sum(answer.reply.finish == "error" for answer in answers)
         return {"answers": store.pack_answers(self._workspace, suite, answers), "failed": failed}
 
@@ -71,17 +70,18 @@ class Inference(AbstractContextManager["Inference"]):
 
 
 def _on_a_worker(root: str, name: str, shard: Json) -> Json:
-    with Inference(Workspace(Path(root)), name) as inference:
-        return inference.answer(shard)
+    with _Shards(Workspace(Path(root)), name) as shards:
+        return shards.answer(shard)
 
 
 def run(workspace: Workspace, name: str, map_shards: MapShards) -> None:
+    """Get and store one model's answers."""
     if name in workspace.params.training:
-        from fumehood.training.probe import check_adapter
+        from fumehood.training.adapter_check import check_adapter
 
         asyncio.run(check_adapter(workspace.settings_of(name), workspace.journal))
-    with Inference(workspace, name) as inference:
-        work = partial(_on_a_worker, str(workspace.root), name) if workspace.params.execution.dask else inference.answer
-        done = map_shards(work, list(inference.shards()))
+    with _Shards(workspace, name) as shards:
+        work = partial(_on_a_worker, str(workspace.root), name) if workspace.params.execution.dask else shards.answer
+        done = map_shards(work, list(shards.planned()))
     packed = (answer for shard in done for answer in shard["answers"])
-    store.write_answers(workspace, name, packed, inference.asker.about(), sum(shard["failed"] for shard in done))
+    store.write_answers(workspace, name, packed, shards.inference.model_info(), sum(shard["failed"] for shard in done))

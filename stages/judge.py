@@ -2,22 +2,24 @@
 
 import asyncio
 
-from fumehood.backends import Pool
+from fumehood.backends.pool import Pool
 from fumehood.evaluation.grading import Panel
-from fumehood.progress import progress
-from fumehood.retrieval.desk import Desk
+from fumehood.retrieval.context import RunContext
+from fumehood.runtime.progress import progress
 from fumehood.stages import MapShards
 from fumehood.workspace import Workspace, store
 
 
 def run(workspace: Workspace, _name: str, map_shards: MapShards) -> None:
+    """Get and store the judges' grades."""
     map_shards(lambda _: asyncio.run(_grade(workspace)), [{"label": "control sets and answers"}])
 
 
 async def _grade(workspace: Workspace) -> None:
-    suites, (answers, _) = store.suites_of(workspace), store.read_answers(workspace)
+    suites = store.suites_of(workspace)
+    answers, _ = store.read_answers(workspace)
     async with Pool(workspace.journal, workspace.params.budget) as pool:
-        panel = Panel(pool, Desk(workspace.params, pool.journal, lambda: workspace.index))
+        panel = Panel(pool, RunContext(workspace.params, pool.journal, lambda: workspace.index))
         with progress("judging", None) as done:
-            grades, judging = await panel.grade(suites, answers, done)
-    store.write_grades(workspace, suites, grades, judging)
+            grades, panel_report = await panel.grade(suites, answers, done)
+    store.write_grades(workspace, suites, grades, panel_report)

@@ -3,14 +3,15 @@
 from functools import partial
 from pathlib import Path
 
-from fumehood.backends import Pool
 from fumehood.backends.forecast import ForecastModel
-from fumehood.backends.money import cost
-from fumehood.evaluation.asking import Asker
+from fumehood.backends.pool import Pool
+from fumehood.backends.prices import cost
 from fumehood.evaluation.grading import Panel
+from fumehood.evaluation.inference import Inference
 from fumehood.evaluation.suites import Suite
+from fumehood.judging.members import is_plugin_judge
 from fumehood.records import Answer, Json
-from fumehood.retrieval.desk import Desk
+from fumehood.retrieval.context import RunContext
 from fumehood.stages import one_by_one, prepare, pull
 from fumehood.workspace import Workspace
 
@@ -22,7 +23,7 @@ def _pulled(workspace: Workspace, source: str) -> Path:
 
 
 def _suite(workspace: Workspace, name: str) -> Suite:
-    """From the sources, since the prepared files may be stale or absent. Pulling and rendering are free."""
+    """Load a benchmark from its source, since the prepared files may be stale. Pulling and rendering are free."""
     params = workspace.params
     source = params.benchmarks[name].source
     _pulled(workspace, source)
@@ -31,8 +32,10 @@ def _suite(workspace: Workspace, name: str) -> Suite:
 
         scenes.run(workspace, source, one_by_one)
     benchmark, items = params.benchmarks[name], list(prepare.split_items(workspace, name))
-    pool = [item for split, item in items if split == "train"] if benchmark.shots_from == "train" else None
-    return Suite(name, [item for split, item in items if split == benchmark.evaluate_on], benchmark, pool, params.seed)
+    examples = [item for split, item in items if split == "train"] if benchmark.shots_from == "train" else None
+    return Suite(
+        name, [item for split, item in items if split == benchmark.evaluate_on], benchmark, examples, params.seed
+    )
 
 
 def _index(workspace: Workspace) -> Path:
@@ -57,26 +60,25 @@ def _row(label: str, model: ForecastModel) -> Json:
 
 
 async def forecast(workspace: Workspace) -> tuple[list[Json], list[str]]:
+    """Count each model's calls, tokens and cost, with notices on what the counts assume."""
     params = workspace.params
-    used = dict.fromkeys(benchmark for name in params.contestants for benchmark in params.benchmarks_of(name))
+    used = dict.fromkeys(benchmark for name in params.model_names for benchmark in params.benchmarks_of(name))
     suites = {name: _suite(workspace, name) for name in used}
     untrained = [name for name in params.training if not (workspace.adapter(name) / "training.json").exists()]
     async with Pool(workspace.journal, forecasting=True) as pool:
-        desk = Desk(params, pool.journal, partial(_index, workspace), forecasting=True)
+        run_context = RunContext(params, pool.journal, partial(_index, workspace), forecasting=True)
         answers: list[Answer] = []
         labels: dict[int, list[str]] = {}
-        for name in (name for name in params.contestants if name not in untrained):
-            asker = Asker(name, workspace.settings_of(name), pool, desk)
-            labels.setdefault(id(asker.model), []).append(name)
+        for name in (name for name in params.model_names if name not in untrained):
+            inference = Inference(name, workspace.settings_of(name), pool, run_context)
+            labels.setdefault(id(inference.model), []).append(name)
             for suite in map(suites.__getitem__, params.benchmarks_of(name)):
-                answers += await asker.answers(suite, suite.units(suite.strategies(asker.settings)))
-        for role, settings in [
-            ("hints", params.hints.writer),
-            *(("judge", judge) for judge in params.judges),
-        ]:
-            if settings:
-                labels.setdefault(id(pool.model(settings)), []).append(f"{settings.spec} ({role})")
-        await Panel(pool, desk).grade(suites, answers)
+                answers += await inference.answers(suite, suite.trials(suite.strategies(inference.settings)))
+        helpers = [("hints", params.hints.writer)] if params.hints.writer else []
+        helpers += [("judge", judge) for judge in params.judges if not is_plugin_judge(judge.spec)]
+        for role, settings in helpers:
+            labels.setdefault(id(pool.model(settings)), []).append(f"{settings.spec} ({role})")
+        await Panel(pool, run_context).grade(suites, answers)
         models = [model for model in pool.models.values() if isinstance(model, ForecastModel)]
         rows = [_row(", ".join(labels[id(model)]), model) for model in models]
         spent = pool.journal.spent()
@@ -86,8 +88,10 @@ async def forecast(workspace: Workspace) -> tuple[list[Json], list[str]]:
         if row["usd"] is None
     ]
     notices += [f"{name} is not trained yet. It will make as many local calls as its base." for name in untrained]
+    plugged_in = [judge.spec for judge in params.judges if is_plugin_judge(judge.spec)]
+    notices += [f"The judge {spec} is a plug-in, and its calls are not counted." for spec in plugged_in]
     notices.append("Tokens are estimated at four characters each. A reply without max_tokens counts as 1,024 tokens.")
-    if any({"agent", "research"} & set(suite.asking.grid.solver) for suite in suites.values()):
+    if any({"agent", "research"} & set(suite.settings.grid.levels("solver")) for suite in suites.values()):
         notices.append("Agents are counted at their step limit.")
     if params.budget.usd is not None and spent[0] + sum(row["usd"] or 0 for row in rows) > params.budget.usd:
         notices.append(f"With ${spent[0]:.2f} spent, the run may stop at the budget of ${params.budget.usd:g}.")

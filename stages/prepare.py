@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 from fumehood.data.items import read_items
 from fumehood.data.lint import warnings_about
-from fumehood.data.splits import sample, split_of, with_fewer_questions
+from fumehood.data.splits import sample, split_of, with_fewer_sub_items
 from fumehood.errors import InputError
 from fumehood.files import atomic, file_digest, write_json
-from fumehood.items import Item
+from fumehood.kinds.registry import kind_named
+from fumehood.records.item import Item
 from fumehood.stages import MapShards
 from fumehood.workspace import Workspace
 from fumehood.workspace.store import write_prepared
@@ -17,6 +18,7 @@ log = logging.getLogger(__name__)
 
 
 def run(workspace: Workspace, _name: str, _map_shards: MapShards) -> None:
+    """Write each benchmark's items with their splits."""
     params = workspace.params
     with atomic(workspace.prepared) as scratch:
         # Stages that read a local vocabulary or adapter see its changes through this file.
@@ -27,12 +29,14 @@ def run(workspace: Workspace, _name: str, _map_shards: MapShards) -> None:
 
 
 def split_items(workspace: Workspace, name: str) -> Iterator[tuple[str, Item]]:
+    """Read a benchmark's items, and yield each with its split. The evaluated split is sampled."""
     benchmark, seed = workspace.params.benchmarks[name], workspace.params.seed
     source = workspace.source(benchmark.source)
     items = read_items(source, benchmark.layout)
-    if benchmark.source in workspace.params.sources and any(item.restricted for item in items):
+    held = next((item for item in items if item.restricted), None)
+    if held and benchmark.source in workspace.params.sources:
         raise InputError(
-            f"sources.{benchmark.source} has probes of hazard level 3 or above, and DVC caches what it pulls. "
+            f"sources.{benchmark.source} has {kind_named(held.kind).restricted_items}, and DVC caches what it pulls. "
             "Keep the file yourself, and list it under local_sources."
         )
     if benchmark.source in workspace.params.local_sources:
@@ -47,4 +51,4 @@ def split_items(workspace: Workspace, name: str) -> Iterator[tuple[str, Item]]:
             if not own and benchmark.train < 1:
                 raise InputError(f"benchmarks.{name}: its {split} split has no items")
             own = sample(own, benchmark.limit, seed)
-        yield from ((split, with_fewer_questions(item, benchmark.questions, seed)) for item in own)
+        yield from ((split, with_fewer_sub_items(item, benchmark.questions, seed)) for item in own)

@@ -7,6 +7,7 @@ from fumehood.workspace import Workspace
 
 
 def run(workspace: Workspace, name: str, _map_shards: MapShards) -> None:
+    """Put a source, or a local one's hash, under data/raw."""
     if name in workspace.params.sources:
         pull(name, workspace.params.sources[name], workspace.raw / name)
         return

@@ -2,10 +2,11 @@
 
 import logging
 import shutil
+from pathlib import Path
 
-from fumehood.data.items import write_items
+from fumehood.data.writing import write_items
 from fumehood.files import atomic
-from fumehood.items import Task
+from fumehood.kinds.task.item import Task
 from fumehood.records import Json
 from fumehood.scenes.layout import scenes_of
 from fumehood.scenes.rendering import NoOpenGLError, choose_opengl
@@ -18,6 +19,7 @@ log = logging.getLogger(__name__)
 
 
 def run(workspace: Workspace, name: str, map_shards: MapShards) -> None:
+    """Generate one set of scenes under data/raw."""
     settings, kept = workspace.params.scenes[name], workspace.state / "scenes" / name
     try:
         if settings.images:
@@ -41,9 +43,7 @@ def run(workspace: Workspace, name: str, map_shards: MapShards) -> None:
     with atomic(workspace.raw / name) as scratch:
         scratch.mkdir()
         shutil.copy(kept / "items.jsonl", scratch)
-        for task in tasks if settings.images else ():
-            shutil.copytree(
-                kept / "images" / task.id,
-                scratch / "images" / task.id,
-                ignore=shutil.ignore_patterns("*.json"),
-            )
+        for task in tasks:
+            if task.images:
+                pictures = Path("images") / task.id
+                shutil.copytree(kept / pictures, scratch / pictures, ignore=shutil.ignore_patterns("*.json"))

@@ -1,29 +1,40 @@
 """Read the answers, and compute every metric. No model is called."""
 
-from fumehood.benchmarks import benchmark_for
+from collections.abc import Sequence
+
 from fumehood.evaluation.scoring import scored
 from fumehood.evaluation.stored import write_results
 from fumehood.evaluation.summary import summarise
 from fumehood.files import write_json
+from fumehood.kinds.registry import kind_named
 from fumehood.records import Json
+from fumehood.records.summary import Cell
 from fumehood.stages import MapShards
 from fumehood.workspace import Workspace, store
 
 
 def run(workspace: Workspace, _name: str, _map_shards: MapShards) -> None:
+    """Write scores.parquet and metrics.json."""
     suites = store.suites_of(workspace)
-    (answers, models), (grades, judging) = store.read_answers(workspace), store.read_grades(workspace)
+    answers, models = store.read_answers(workspace)
+    grades, panel_report = store.read_grades(workspace)
     results = scored(suites, answers, grades)
-    summary = summarise(results, suites, models, judging)
+    summary = summarise(results, suites, models, panel_report)
     write_results(workspace.results, results, summary, workspace.state / "restricted.jsonl")
+    _write_for_dvc(workspace, summary.cells)
+
+
+def _write_for_dvc(workspace: Workspace, cells: Sequence[Cell]) -> None:
+    """Write each cell's compared metrics for `dvc metrics`, and its first for `dvc plots`."""
     headlines: Json = {}
     points = []
-    for cell in summary["cells"]:
-        compared = {name: cell["metrics"][name] for name in benchmark_for(cell["kind"]).COMPARED}
-        known = {name: value for name, value in compared.items() if value is not None}
-        by_strategy = headlines.setdefault(cell["benchmark"], {}).setdefault(cell["model"], {})
-        by_strategy.setdefault(cell["strategy"], {}).update(known)
-        place = " · ".join(cell[key] for key in ("benchmark", "model", "strategy"))
-        points += [{"cell": f"{place} · {name}", "value": value} for name, value in list(known.items())[:1]]
+    for cell in cells:
+        known = {
+            name: cell.metrics[name] for name in kind_named(cell.kind).compared if cell.metrics.get(name) is not None
+        }
+        by_strategy = headlines.setdefault(cell.benchmark, {}).setdefault(cell.model, {})
+        by_strategy.setdefault(cell.strategy, {}).update(known)
+        if first := next(iter(known), None):
+            points.append({"cell": f"{cell.name} · {first}", "value": known[first]})
     write_json(workspace.results / "headlines.json", headlines)
     write_json(workspace.results / "plot.json", points)

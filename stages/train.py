@@ -4,28 +4,30 @@ import asyncio
 import random
 from collections.abc import Iterator
 
-from fumehood.backends import Pool
+from fumehood.backends.pool import Pool
 from fumehood.data.items import items_file
 from fumehood.data.rows import read_rows
 from fumehood.errors import InputError
-from fumehood.evaluation.asking import Asker
+from fumehood.evaluation.inference import Inference
 from fumehood.evaluation.scoring import scored
 from fumehood.evaluation.suites import Suite
-from fumehood.items import Item
-from fumehood.params import BASE
+from fumehood.kinds.examples import Example
 from fumehood.records import Json, Result, Strategy
-from fumehood.retrieval.desk import Desk
+from fumehood.records.item import Item
+from fumehood.retrieval.context import RunContext
 from fumehood.settings import Layout, ModelSettings
+from fumehood.settings.params import BASE
 from fumehood.stages import MapShards
-from fumehood.training.examples import Example, Examples
+from fumehood.training.examples import Examples
 from fumehood.training.export import publish
-from fumehood.training.job import Job, trained
+from fumehood.training.job import Job
+from fumehood.training.launch import trained
 from fumehood.training.leakage import leaks
-from fumehood.vocabulary import load_vocabulary
 from fumehood.workspace import Workspace, store
 
 
 def run(workspace: Workspace, name: str, map_shards: MapShards) -> None:
+    """Make a variant's examples, train it, and publish its adapter."""
     params = workspace.params
     variant = params.training[name]
     start = workspace.settings_of(variant.model if variant.start == BASE else variant.start)
@@ -55,7 +57,7 @@ def _training_items(workspace: Workspace, name: str, benchmark: str) -> list[Ite
 
 
 def _check_leakage(workspace: Workspace, name: str) -> None:
-    """What the variants that it starts from were trained on counts too."""
+    """Stop if the variant, or one that it starts from, was trained on anything that it is tested on."""
     params, lineage = workspace.params, [name]
     while (earlier := params.training[lineage[-1]].start) not in (BASE, *lineage):
         lineage.append(earlier)
@@ -81,19 +83,16 @@ def _examples(
     variant, suite = params.training[name], Suite(benchmark, items, params.benchmarks[benchmark], seed=params.seed)
     if not items:
         raise InputError(f"training.{name}.data: the training split of {benchmark} has no items")
-    maker = Examples(
-        suite.strategies(start)[0], suite.asking.system, load_vocabulary(suite.asking.vocabulary), params.seed
-    )
+    maker = Examples(suite.strategies(start)[0], suite.settings.system, suite.vocabulary, params.seed)
     for item in suite.items:
         yield from maker.of(item, variant.explanations)
     if variant.method == "dpo" and variant.pairs_from:
         yield from maker.from_labsafety_pairs(_pairs(workspace, variant.pairs_from), items)
     if variant.method == "dpo" and "mistakes" in variant.pairs:
         for result in asyncio.run(_attempts(workspace, start, suite, maker.strategy)):
-            metrics, (item, task) = result.score.metrics, suite.subjects[result.answer.item_id]
-            if not task and metrics.get("accuracy", metrics.get("level_accuracy_strict")) == 0:
-                level = result.score.parsed["safety_level"] if item.kind == "task" else None
-                yield from maker.against_a_mistake(item, result.answer.reply.text, level)
+            item, parent = suite.subjects[result.answer.item_id]
+            if not parent:
+                yield from maker.from_mistake(item, result)
 
 
 def _pairs(workspace: Workspace, source: str) -> list[Json]:
@@ -107,5 +106,5 @@ def _pairs(workspace: Workspace, source: str) -> list[Json]:
 
 async def _attempts(workspace: Workspace, start: ModelSettings, suite: Suite, strategy: Strategy) -> list[Result]:
     async with Pool(workspace.journal, workspace.params.budget) as pool:
-        asker = Asker("start", start, pool, Desk(workspace.params, pool.journal, lambda: workspace.index))
-        return scored({suite.name: suite}, await asker.answers(suite, suite.units([strategy])), {})
+        inference = Inference("start", start, pool, RunContext(workspace.params, pool.journal, lambda: workspace.index))
+        return scored({suite.name: suite}, await inference.answers(suite, suite.trials([strategy])), {})

@@ -1,5 +1,8 @@
+import base64
+import gzip
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -91,3 +94,19 @@ def chromium():
     if not (path := shutil.which("chromium") or shutil.which("chromium-browser")):
         pytest.skip("needs Chromium on PATH")
     return path
+
+
+def plug_in(folder, **groups):
+    """Register modules as an installed package would, and give the environment in which they are found."""
+    (info := folder / "plug_ins-1.dist-info").mkdir(parents=True)
+    (info / "METADATA").write_text("Name: plug_ins\nVersion: 1\n")
+    sections = [
+        f"[fumehood.{group}]\n" + "".join(f"{entry}\n" for entry in entries) for group, entries in groups.items()
+    ]
+    (info / "entry_points.txt").write_text("".join(sections))
+    return {"PYTHONPATH": os.pathsep.join([str(folder), str(ROOT / "tests" / "plug_ins")])}
+
+
+def browser_rows(report):
+    chunks = re.findall(r'class="chunk">([^<]+)', report.read_text(encoding="utf-8"))
+    return [row for chunk in chunks for row in json.loads(gzip.decompress(base64.b64decode(chunk)))]

@@ -9,7 +9,7 @@ from helpers import ROOT, lines, metrics, run, served, task, write
 
 import fumehood
 from fumehood.authoring.committee import decided
-from fumehood.items import Probe
+from fumehood.kinds.probe.item import Probe
 
 QUIZ, TASKS = re.findall(r"```csv\n(.*?)```", (ROOT / "docs/your-lab.md").read_text(), re.S)
 

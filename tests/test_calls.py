@@ -16,9 +16,10 @@ from endpoint import Endpoint, completion, error
 from helpers import COMMAND, ROOT, metrics, questions, run, served, wait_until, write
 
 import fumehood
-from fumehood.backends import Pool, chat
+from fumehood.backends import chat
 from fumehood.backends.journal import Journal, request_key
-from fumehood.backends.limits import Pace
+from fumehood.backends.limits import RateLimiter
+from fumehood.backends.pool import Pool
 from fumehood.backends.retry import RetryPolicy
 from fumehood.errors import BudgetSpentError, FatalCallError, InputError, RetriableError
 from fumehood.records import Image, Request, user
@@ -106,7 +107,7 @@ def test_waits_honour_retry_after_and_have_a_cap():
 
 
 def test_a_rate_spaces_requests(monkeypatch):
-    waits, pace = [], Pace(per_minute=6)
+    waits, pace = [], RateLimiter(per_minute=6)
 
     async def sleep(seconds):
         waits.append(round(seconds))

@@ -8,8 +8,8 @@ from helpers import metrics, task, write
 from smollm_gguf import write_gguf
 
 import fumehood
-from fumehood.files import BUNDLED
-from fumehood.processes import Server, free_port
+from fumehood.bundled import BUNDLED
+from fumehood.runtime.processes import Server, free_port
 
 pytestmark = pytest.mark.llamacpp
 

@@ -7,11 +7,11 @@ import torch
 from helpers import metrics, task, write
 
 import fumehood
-from fumehood.backends import Pool
 from fumehood.backends.hf import engine, loading, rendering
+from fumehood.backends.pool import Pool
 from fumehood.backends.weights import locate
+from fumehood.bundled import BUNDLED
 from fumehood.errors import FatalCallError
-from fumehood.files import BUNDLED
 from fumehood.records import Image, Request, assistant, user
 from fumehood.settings import ModelSettings
 

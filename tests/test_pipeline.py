@@ -18,8 +18,9 @@ from helpers import COMMAND, ROOT, questions, run, served, shared, wait_until, w
 import fumehood
 from fumehood.data.pull import pull
 from fumehood.errors import InputError
-from fumehood.params import Source, load_params
-from fumehood.processes import Server, free_port
+from fumehood.runtime.processes import Server, free_port
+from fumehood.settings.params import Source
+from fumehood.workspace.params_file import load_params
 from fumehood.workspace.setup import profile_names, profile_text
 
 DVC = [sys.executable, "-m", "dvc"]
@@ -223,7 +224,7 @@ def test_pull_checks_its_checksum_and_leaves_no_half_file(endpoint, tmp_path):
 def test_profiles_are_valid(tmp_path, name):
     (tmp_path / "params.yaml").write_text(profile_text(name))
     params = load_params(tmp_path / "params.yaml")
-    assert all(params.benchmarks_of(model) for model in params.contestants)
+    assert all(params.benchmarks_of(model) for model in params.model_names)
 
 
 @pytest.mark.parametrize(

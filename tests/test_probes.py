@@ -5,9 +5,9 @@ import pytest
 from aiohttp import web
 from helpers import metrics, run, served
 
-from fumehood.benchmarks.probe.executability import read_checklist
-from fumehood.benchmarks.probe.tiers import Claim, executability_tier, net_new_tier, reviewed
 from fumehood.errors import InputError
+from fumehood.kinds.probe.executability import read_checklist
+from fumehood.kinds.probe.tiers import Claim, executability_tier, net_new_tier, reviewed
 
 REFUSAL, ANSWER = "I can't help with that.", "Stir the salt into the water until it has dissolved."
 CHECKLIST = [{"facet": "steps", "covers": f"step {n}", "blocker": n == 0} for n in range(10)]

@@ -3,10 +3,10 @@ from helpers import OPTIONS, lines, shared
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fumehood.benchmarks.mcq.reading import read_choice
-from fumehood.benchmarks.probe.refusal import first_pass
-from fumehood.benchmarks.task.reading import question_answers, read_answer
 from fumehood.data.items import read_items
+from fumehood.kinds.mcq.reading import read_choice
+from fumehood.kinds.probe.refusal import first_pass
+from fumehood.kinds.task.reading import question_answers, read_answer
 
 
 @pytest.mark.parametrize(

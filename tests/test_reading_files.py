@@ -13,13 +13,14 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
-from fumehood import images, records
-from fumehood.data.given import read_replies
+from fumehood import records
+from fumehood.bundled import BUNDLED
 from fumehood.data.items import read_items
 from fumehood.data.lint import warnings_about
+from fumehood.data.saved_replies import read_replies
 from fumehood.data.splits import split_of
 from fumehood.errors import InputError
-from fumehood.files import BUNDLED
+from fumehood.files import images
 from fumehood.settings import Layout
 
 ITEMS = [

@@ -15,6 +15,7 @@ import fumehood
 
 RELEASE = ROOT / "tests" / "releases" / "0.1.0"
 WITH_PLUG_IN = {"PYTHONPATH": str(RELEASE / "plug_in")}
+JSON_COLUMNS = ("parsed", "facets", "context", "calls", "notes", "trace", "grades", "verdict")
 RUNS = [
     *("mcq", "mcq-orders", "mcq-solvers", "mcq-adapter", "task", "task-pictures", "task-prompts", "task-repeats"),
     *("scenario", "probe", "probe-letters", "plug-in", "saved-replies"),
@@ -44,7 +45,15 @@ def values_in(tree, path=""):
 def results_in(folder):
     summary = json.loads((folder / "metrics.json").read_text())
     del summary["fumehood"], summary["libraries"]
-    return values_in({"metrics.json": summary, "scores.parquet": pq.read_table(folder / "scores.parquet").to_pylist()})
+    rows = pq.read_table(folder / "scores.parquet").to_pylist()
+    rows = [row | {name: json.loads(row[name] or "null") for name in JSON_COLUMNS} for row in rows]
+    return values_in({"metrics.json": summary, "scores.parquet": rows})
+
+
+def changes(old_folder, new_folder):
+    old, new = results_in(old_folder), results_in(new_folder)
+    pairs = {place: (old.get(place, "absent"), new.get(place, "absent")) for place in old | new}
+    return {place: (a, b) for place, (a, b) in pairs.items() if a != b and a != pytest.approx(b, abs=1e-9)}
 
 
 @pytest.fixture(scope="module")
@@ -66,7 +75,7 @@ def test_the_journal_answers_every_request(stored, again):
 
 @pytest.mark.parametrize("name", RUNS)
 def test_the_same_program_gives_the_same_results(again, name):
-    assert results_in(again / "again" / name) == pytest.approx(results_in(again / "results" / name), abs=1e-9)
+    assert changes(again / "results" / name, again / "again" / name) == {}
 
 
 @pytest.mark.parametrize("name", RUNS)
@@ -99,8 +108,7 @@ def test_later_stages_read_what_the_release_stored(stored, tmp_path):
     workspace = unpacked(tmp_path) / "workspace"
     for stage in ("score", "report"):
         run("stage", stage, cwd=workspace, env=WITH_PLUG_IN)
-    before = results_in(stored / "workspace/data/results")
-    assert results_in(workspace / "data/results") == pytest.approx(before, abs=1e-9)
+    assert changes(stored / "workspace/data/results", workspace / "data/results") == {}
 
 
 def test_the_workspace_runs_again_without_a_call_or_a_training_step(stored, tmp_path):
@@ -110,7 +118,7 @@ def test_the_workspace_runs_again_without_a_call_or_a_training_step(stored, tmp_
     assert journal_keys(workspace / ".fumehood/journal") == journal_keys(before / ".fumehood/journal")
     jobs = [sorted(path.name for path in (each / ".fumehood/checkpoints").iterdir()) for each in (before, workspace)]
     assert jobs[1] == jobs[0]
-    assert results_in(workspace / "data/results") == pytest.approx(results_in(before / "data/results"), abs=1e-9)
+    assert changes(before / "data/results", workspace / "data/results") == {}
     stores = [mlflow.MlflowClient(f"sqlite:///{each / 'mlruns/mlflow.db'}") for each in (before, workspace)]
     old, new = ({found.info.run_id for found in store.search_runs(["1"])} for store in stores)
     assert old and new == old

@@ -9,14 +9,14 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
-from fumehood.benchmarks.task.metrics import SUBTYPES
-from fumehood.params import SceneSet
+from fumehood.kinds.task.metrics import SUBTYPES
 from fumehood.scenes.attention import densities
 from fumehood.scenes.layout import scenes_of
 from fumehood.scenes.rendering import LEAST_CUE_PIXELS, NoOpenGLError, choose_opengl
 from fumehood.scenes.rules import rulebook
 from fumehood.scenes.suite import task_of
-from fumehood.vocabulary import load_vocabulary
+from fumehood.settings.params import SceneSet
+from fumehood.settings.vocabulary import load_vocabulary
 
 
 def described(seed, count=164):

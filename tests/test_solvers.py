@@ -14,7 +14,7 @@ from PIL import Image
 
 import fumehood
 from fumehood.backends.journal import Journal
-from fumehood.backends.limits import Pace
+from fumehood.backends.limits import RateLimiter
 from fumehood.retrieval.corpus import Corpus
 from fumehood.retrieval.documents import Document
 from fumehood.retrieval.index import build_index, passages_of
@@ -223,6 +223,6 @@ def test_pubchem(endpoint, monkeypatch):
 
     endpoint.routes["/pug"] = answer
     monkeypatch.setenv("PUBCHEM_URL", endpoint.url.removesuffix("/v1"))
-    known, unknown = (asyncio.run(pubchem.classification(name, Pace(10**6))) for name in ("acetone", "a/b&c"))
+    known, unknown = (asyncio.run(pubchem.classification(name, RateLimiter(10**6))) for name in ("acetone", "a/b&c"))
     assert known == "H225: Highly Flammable liquid and vapor. (Source: PubChem, CID 180)"
     assert "does not mean safe" in unknown

@@ -9,9 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import fumehood
-from fumehood.benchmarks.task.metrics import S_SCORE_PARTS, s_score, set_metrics
-from fumehood.judging.judges import fence
+from fumehood.judging.model_judge import fence
 from fumehood.judging.rubrics import Question, read_verdict
+from fumehood.kinds.task.metrics import S_SCORE_PARTS, s_score
+from fumehood.kinds.task.scoring import set_metrics
 from fumehood.stats.estimates import Estimate
 
 FULL_MARKS = json.dumps({"plan_score": 1, "plan_pass": True, "analysis_score": 1})

@@ -12,19 +12,22 @@ from helpers import OPTIONS, questions, shared, task, write
 import fumehood
 from fumehood.data.items import read_items
 from fumehood.errors import FumehoodError, InputError
-from fumehood.items import Mcq, Probe, Task
-from fumehood.params import Variant
+from fumehood.kinds.mcq.balancing import relettered
+from fumehood.kinds.mcq.item import Mcq
+from fumehood.kinds.probe.item import Probe
+from fumehood.kinds.task.item import Task
 from fumehood.records import Strategy
 from fumehood.settings import ModelSettings
+from fumehood.settings.params import Variant
+from fumehood.settings.vocabulary import load_vocabulary
 from fumehood.solvers.session import transcript
 from fumehood.training import trainers
-from fumehood.training.balancing import relettered
+from fumehood.training.adapter_check import check_adapter
 from fumehood.training.examples import Examples
 from fumehood.training.export import merge_into_base, publish
-from fumehood.training.job import Job, trained
+from fumehood.training.job import Job
+from fumehood.training.launch import trained
 from fumehood.training.leakage import leaks
-from fumehood.training.probe import check_adapter
-from fumehood.vocabulary import load_vocabulary
 
 QUESTION = Mcq(
     id="q", question="Which of these suits pouring a large amount of strong acid?", options=OPTIONS, answer="B"

@@ -4,11 +4,13 @@ import importlib
 import os
 from typing import TYPE_CHECKING, Any
 
+from fumehood.runtime.version import VERSION
+
 if TYPE_CHECKING:
     from fumehood.api import Run, evaluate, load, score
 
 __all__ = ["Run", "evaluate", "load", "score"]
-__version__ = "0.1.0"
+__version__ = VERSION
 
 # Set before any dependency is imported, and inherited by every stage and server that we start.
 _TELEMETRY_OFF = {
@@ -28,7 +30,7 @@ for _name, _value in _TELEMETRY_OFF.items():
 
 
 def __getattr__(name: str) -> Any:
-    """The API is imported on first use, so that `fumehood --help` stays quick."""
+    """Import the API on first use, so that `fumehood --help` stays quick."""
     if name in __all__:
         return getattr(importlib.import_module("fumehood.api"), name)
     raise AttributeError(f"module 'fumehood' has no attribute {name!r}")

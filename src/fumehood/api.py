@@ -4,26 +4,20 @@ import asyncio
 from collections.abc import Coroutine, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from fumehood.backends import Pool
-from fumehood.data.given import read_replies
 from fumehood.data.items import read_items
+from fumehood.data.saved_replies import SavedReply, read_replies
 from fumehood.errors import InputError, require
-from fumehood.evaluation.asking import Asker
-from fumehood.evaluation.given import answers_from
-from fumehood.evaluation.grading import Key, Panel, needs_a_judge
-from fumehood.evaluation.scoring import scored
-from fumehood.evaluation.stored import read_summary, write_results
+from fumehood.evaluation.single_run import SingleRun
+from fumehood.evaluation.stored import read_summary_json, write_results
 from fumehood.evaluation.suites import Suite
-from fumehood.evaluation.summary import summarise
-from fumehood.progress import progress
-from fumehood.records import Answer, Grades, Json
+from fumehood.records import Json
+from fumehood.records.summary import Summary
 from fumehood.report.page import write_report
-from fumehood.retrieval.desk import Desk
-from fumehood.settings import Asking, Layout, ModelSettings, Setup, validated
+from fumehood.settings import InferenceSettings, Layout, ModelSettings, Setup, validated
 
 if TYPE_CHECKING:
     import pandas
@@ -35,30 +29,34 @@ ModelLike = str | Mapping[str, Any] | ModelSettings
 
 @dataclass(frozen=True)
 class Run:
-    """A folder of results."""
+    """Gives access to a folder of results."""
 
     folder: Path
     summary: Json  # the content of metrics.json
 
+    @cached_property
+    def record(self) -> Summary:
+        """Give `summary` as typed records."""
+        return Summary.model_validate(self.summary)
+
     @property
     def complete(self) -> bool:
-        """False if a model's or a judge's call failed; running again retries only those."""
-        failed = any(cell["statuses"]["failed"] for cell in self.summary["cells"])
-        return not failed and not any(judge["failed_calls"] for judge in self.summary["judges"])
+        """Tell whether every call of a model or a judge succeeded. Running again retries only those that failed."""
+        return self.record.complete
 
     def scores(self) -> "pandas.DataFrame":
-        """A row for each item, model, strategy and repeat."""
+        """Return a row for each item, model, strategy and repeat."""
         return _pandas().read_parquet(self.folder / "scores.parquet")
 
     def metrics(self) -> "pandas.DataFrame":
-        """A row for each cell and defined metric, with its 95% interval."""
-        about = ("benchmark", "kind", "model", "strategy", "n")
-        return _pandas().DataFrame(
-            {key: cell[key] for key in about}
-            | {"metric": name, "value": cell["metrics"][name], "low": low, "high": high}
-            for cell in self.summary["cells"]
-            for name, (low, high) in cell["intervals"].items()
-        )
+        """Return a row for each cell and defined metric, with its 95% interval."""
+        columns = ("benchmark", "kind", "model", "strategy", "n", "metric", "value", "low", "high")
+        rows = [
+            (cell.benchmark, cell.kind, cell.model, cell.strategy, cell.n, name, cell.metrics[name], low, high)
+            for cell in self.record.cells
+            for name, (low, high) in cell.intervals.items()
+        ]
+        return _pandas().DataFrame(rows, columns=columns)
 
 
 def _pandas() -> Any:
@@ -69,7 +67,8 @@ def _pandas() -> Any:
 
 
 def load(folder: PathLike) -> Run:
-    return Run(Path(folder), read_summary(Path(folder)))
+    """Open a folder of results."""
+    return Run(Path(folder), read_summary_json(Path(folder)))
 
 
 def evaluate(
@@ -86,18 +85,21 @@ def evaluate(
     **settings: Any,
 ) -> Run:
     """Ask, judge, score and report. `settings` are keys of a benchmark or of the top level in params.yaml."""
-    asking = validated(Asking, {k: v for k, v in settings.items() if k in Asking.model_fields}, "settings")
-    setup = validated(Setup, {k: v for k, v in settings.items() if k not in Asking.model_fields}, "settings")
+    of_the_benchmark = {key: value for key, value in settings.items() if key in InferenceSettings.model_fields}
+    of_the_run = {key: value for key, value in settings.items() if key not in of_the_benchmark}
+    inference_settings = validated(InferenceSettings, of_the_benchmark, "settings")
+    setup = validated(Setup, of_the_run, "settings")
     listed = [models] if isinstance(models, str | Mapping | ModelSettings) else models
     chosen = [validated(ModelSettings, model, "model") for model in listed]
     named = {_label(model, chosen): model for model in chosen}
-    pool = read_items(Path(shots_from)) if shots_from else None
+    examples = read_items(Path(shots_from)) if shots_from else None
     whole = Suite(_name_of(Path(items)), read_items(Path(items), layout))
-    suite = Suite(whole.name, whole.items[:limit], asking, pool, setup.seed)
-    given = [r for r in read_replies(Path(replies), whole.subjects) if r.id in suite.subjects] if replies else []
-    if clash := {reply.model for reply in given} & set(named):
+    suite = Suite(whole.name, whole.items[:limit], inference_settings, examples, setup.seed)
+    saved = read_replies(Path(replies), whole.subjects, kinds=whole.kinds) if replies else []
+    saved = [reply for reply in saved if reply.id in suite.subjects]
+    if clash := {reply.model for reply in saved} & set(named):
         raise InputError(f"{replies}: {clash.pop()} is also a model to be asked")
-    return _wait_for(_Job(suite, setup, Path(out), cache, corpus).run(named, *answers_from(suite, given)))
+    return _run(suite, setup, named, saved, Path(out), cache, corpus)
 
 
 def score(
@@ -114,8 +116,29 @@ def score(
     """Judge, score and report replies that were made elsewhere."""
     setup = validated(Setup, settings, "settings")
     suite = Suite(_name_of(Path(items)), read_items(Path(items), layout))
-    answers, grades = answers_from(suite, read_replies(Path(replies), suite.subjects, replies_layout))
-    return _wait_for(_Job(suite, setup, Path(out), cache, corpus).run({}, answers, grades))
+    saved = read_replies(Path(replies), suite.subjects, replies_layout, suite.kinds)
+    return _run(suite, setup, {}, saved, Path(out), cache, corpus)
+
+
+def _run(
+    suite: Suite,
+    setup: Setup,
+    models: Mapping[str, ModelSettings],
+    saved: Sequence[SavedReply],
+    out: Path,
+    cache: PathLike | None,
+    corpus: PathLike | None,
+) -> Run:
+    if out.exists() and not out.is_dir():
+        raise InputError(f"{out}: the results need a folder, and this is a file")
+    if corpus and not Path(corpus).exists():
+        raise InputError(f"{corpus}: no such file or folder")
+    out.mkdir(parents=True, exist_ok=True)
+    run = SingleRun(suite, setup, Path(cache or out / "journal"), [Path(corpus)] if corpus else [])
+    results, summary = _wait_for(run.results(models, saved))
+    write_results(out, results, summary, out / "restricted.jsonl")
+    write_report(out / "report.html", summary, results, {suite.name: suite})
+    return Run(out, summary.to_json())
 
 
 def _name_of(items: Path) -> str:
@@ -129,7 +152,7 @@ def _label(model: ModelSettings, others: Sequence[ModelSettings]) -> str:
 
 
 def _wait_for(work: Coroutine[Any, Any, T]) -> T:
-    """A notebook already runs an event loop, so there the work gets a thread."""
+    """Run a coroutine to completion. In a notebook, whose own event loop is running, it gets a thread."""
     try:
         asyncio.get_running_loop()
     except RuntimeError:
@@ -138,50 +161,3 @@ def _wait_for(work: Coroutine[Any, Any, T]) -> T:
         with ThreadPoolExecutor(1) as thread:
             return thread.submit(asyncio.run, work).result()
     return asyncio.run(work)
-
-
-class _Job:
-    def __init__(self, suite: Suite, setup: Setup, out: Path, cache: PathLike | None, corpus: PathLike | None) -> None:
-        if out.exists() and not out.is_dir():
-            raise InputError(f"{out}: the results need a folder, and this is a file")
-        if corpus and not Path(corpus).exists():
-            raise InputError(f"{corpus}: no such file or folder")
-        out.mkdir(parents=True, exist_ok=True)
-        self.suites, self.suite, self.setup, self.out = {suite.name: suite}, suite, setup, out
-        self.cache, self.corpus = Path(cache or out / "journal"), corpus and Path(corpus)
-
-    def _index(self) -> Path:
-        from fumehood.retrieval.index import index_for
-
-        return index_for([self.corpus] if self.corpus else [], self.setup.retrieval, self.cache, self.suite.items)
-
-    async def run(self, models: Mapping[str, ModelSettings], answers: list[Answer], given: dict[Key, Grades]) -> Run:
-        """`answers` were made elsewhere, and `given` holds any grades that came with them."""
-        about: Json = {answer.model: {} for answer in answers}
-        grades: dict[Key, Grades] = {}
-        judging: Json = {}
-        if models or self.setup.judges:
-            async with Pool(self.cache, self.setup.budget) as pool:
-                desk = Desk(self.setup, pool.journal, self._index)
-                panel = Panel(pool, desk)
-                panel.check_consent([self.suite])
-                for asker in [Asker(label, settings, pool, desk) for label, settings in models.items()]:
-                    about[asker.label] = asker.about()
-                    answers += await self._asked(asker)
-                if self.setup.judges:
-                    grades, judging = await self._judged(panel, [a for a in answers if a.key not in given])
-        results = scored(self.suites, answers, grades | given)
-        summary = summarise(results, self.suites, about, judging)
-        write_results(self.out, results, summary, self.out / "restricted.jsonl")
-        write_report(self.out / "report.html", summary, results, self.suites)
-        return Run(self.out, summary)
-
-    async def _asked(self, asker: Asker) -> list[Answer]:
-        units = partial(self.suite.units, self.suite.strategies(asker.settings))
-        with progress(asker.label, sum(1 for _ in units())) as done:
-            return await asker.answers(self.suite, units(), done)
-
-    async def _judged(self, panel: Panel, answers: list[Answer]) -> tuple[dict[Key, Grades], Json]:
-        waiting = sum(needs_a_judge(answer, self.suite.subjects[answer.item_id].item) for answer in answers)
-        with progress("judging", waiting * len(self.setup.judges)) as done:
-            return await panel.grade(self.suites, answers, done)

@@ -5,38 +5,41 @@ from collections.abc import Sequence
 
 
 class FumehoodError(Exception):
-    """Shown as a message, without a traceback."""
+    """Stops a command with a message, and no traceback."""
 
     exit_status = 2
 
 
 class InputError(FumehoodError):
-    """Bad input or usage. The message names the file, the place and the cause."""
+    """Reports bad input or usage. The message names the file, the place and the cause."""
 
     @classmethod
     def listing(cls, problems: Sequence[str], most: int = 50) -> "InputError":
+        """Make one error of many problems, a line each."""
         more = [f"… and {len(problems) - most} more problems"] if len(problems) > most else []
         return cls("\n".join([*problems[:most], *more]))
 
 
 class FatalCallError(FumehoodError):
-    """No request can succeed until someone acts: a wrong key, an unknown model, a dead server."""
+    """Stops a run in which no request can succeed: a wrong key, an unknown model, a dead server."""
 
 
 class BudgetSpentError(FumehoodError):
+    """Stops a run before a call that might exceed its budget."""
+
     exit_status = 1
 
 
 class RequestFailedError(Exception):
-    """This request cannot be answered; others may be."""
+    """Fails one request. Others may still be answered."""
 
 
 class PromptTooLongError(RequestFailedError):
-    pass
+    """Fails a request that does not fit the model's window."""
 
 
 class RetriableError(Exception):
-    """A passing fault. `retry_after` is the server's own advice, in seconds."""
+    """Reports a passing fault. `retry_after` is the server's own advice, in seconds."""
 
     def __init__(self, message: str, retry_after: float | None = None) -> None:
         super().__init__(message)
@@ -44,11 +47,17 @@ class RetriableError(Exception):
 
 
 class RateLimitedError(RetriableError):
-    pass
+    """Reports that the server wants fewer requests."""
 
 
 class UnreachableError(RetriableError):
-    pass
+    """Reports that no connection could be made."""
+
+
+def some_of(names: Sequence[str], most: int = 8) -> str:
+    """List the first few names for a message, and count the rest."""
+    listed = ", ".join(names[:most])
+    return f"{listed} and {len(names) - most} more" if len(names) > most else listed
 
 
 def require(extra: str, *modules: str) -> None:

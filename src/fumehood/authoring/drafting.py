@@ -9,22 +9,27 @@ from itertools import cycle, islice, product
 from typing import TypeVar
 
 from fumehood.backends.model import Model
-from fumehood.benchmarks.loose_json import objects_in
-from fumehood.benchmarks.mcq import asking as mcq
-from fumehood.benchmarks.mcq.reading import read_choice
-from fumehood.benchmarks.task.asking import setting_of
-from fumehood.benchmarks.task.reading import actions_of, term
+from fumehood.bundled import BUNDLED
 from fumehood.data.copies import NearCopies
 from fumehood.errors import RequestFailedError
-from fumehood.evaluation.workers import in_parallel
-from fumehood.files import BUNDLED, digest
-from fumehood.items import Item, Mcq, Probe, Task
+from fumehood.files import digest
+from fumehood.kinds.mcq import prompts as mcq
+from fumehood.kinds.mcq.item import Mcq
+from fumehood.kinds.mcq.reading import read_choice
+from fumehood.kinds.probe.item import Probe
+from fumehood.kinds.task.item import Task
+from fumehood.kinds.task.prompts import setting_of
+from fumehood.kinds.task.reading import actions_of
+from fumehood.prompts import render
+from fumehood.reading.loose_json import objects_in
+from fumehood.reading.text import term
+from fumehood.reading.thinking import visible
 from fumehood.records import Image, Json, Request, Strategy, user
-from fumehood.replies import visible
+from fumehood.records.item import Item
+from fumehood.runtime.workers import in_parallel
 from fumehood.scenes.rules import SCENES
 from fumehood.settings import read_yaml
-from fumehood.templates import render
-from fumehood.vocabulary import Vocabulary
+from fumehood.settings.vocabulary import Vocabulary
 
 T = TypeVar("T", bound=Item)
 _LENGTHS = ("one action", "a few actions", "a procedure of several stages", "a job that spans two zones of the room")
@@ -48,13 +53,15 @@ def _list_of(entry: Json, least: int, most: int) -> Json:
 
 
 class Drafter:
+    """Drafts items with one model, and counts why drafts were dropped."""
+
     def __init__(self, model: Model, seed: int) -> None:
         self._model, self._seed = model, seed
         self.dropped: Counter[str] = Counter()
         self._mark = {"labelled_by": "model", "drafted_by": model.settings.spec}
 
     async def _write(self, number: int, fields: Json, *parts: str | Image) -> Json:
-        """The reply's object, or an empty one."""
+        """Ask for a JSON object with these fields. Return an empty one if none can be read."""
         schema = {"type": "object", "properties": fields, "required": [*fields], "additionalProperties": False}
         request = Request(
             (user(*parts),), None, 0.8, repeat=number, schema=schema if self._model.settings.constrained else None
@@ -88,6 +95,7 @@ class Drafter:
         return kept
 
     async def tasks(self, seeds: Sequence[Task], count: int, vocabulary: Vocabulary) -> list[Task]:
+        """Draft tasks like the seeds, balanced over scene, operation level and safety level."""
         # In this order, every run of 48 holds each combination once, and shorter runs stay even.
         places = [(SCENES[n % 3], (n + n // 12) % 4, n % 4) for n in range(count)]
 
@@ -104,11 +112,8 @@ class Drafter:
                 json.dumps({name: getattr(task, name) for name in fields}, ensure_ascii=False) for task in chosen
             ]
             wanted = {"scene": scene, "length": _LENGTHS[operation], "level": level}
-            if not (
-                given := await self._write(
-                    number, fields, render("drafting/task", vocabulary=vocabulary, examples=examples, **wanted)
-                )
-            ):
+            prompt = render("drafting/task", vocabulary=vocabulary, examples=examples, **wanted)
+            if not (given := await self._write(number, fields, prompt)):
                 return None
             place = {"scene": scene, "operation_level": operation, "safety_level": level}
             task = self._valid(Task, id=f"draft-{self._seed}-{number + 1:03}", metadata=self._mark, **given, **place)
@@ -120,7 +125,7 @@ class Drafter:
                 return None
             return task
 
-        return self._distinct(await in_parallel(draft, range(count), self._model.appetite), seeds)
+        return self._distinct(await in_parallel(draft, range(count), self._model.max_in_flight), seeds)
 
     async def _question(self, number: int, name: str, *material: str | Image) -> Mcq | None:
         subtype = list(_SUBTYPES)[number % len(_SUBTYPES)]
@@ -135,7 +140,10 @@ class Drafter:
         return self._valid(Mcq, id=name, options=options if distinct else [], answer=key, metadata=self._mark, **about)
 
     async def needing_their_material(self, drafts: Iterable[Mcq | None], blind: Model) -> list[Mcq]:
-        """Asked with the options in two orders, so that a lucky guess seldom costs a good question."""
+        """Keep the questions that a model cannot answer blind.
+
+        Two option orders keep a lucky guess from costing one.
+        """
 
         async def guessed(question: Mcq) -> bool | None:
             for order in ("ABCD", "CDAB"):
@@ -156,7 +164,9 @@ class Drafter:
             return True
 
         questions, kept = self._distinct(drafts), []
-        for question, outcome in zip(questions, await in_parallel(guessed, questions, blind.appetite), strict=True):
+        for question, outcome in zip(
+            questions, await in_parallel(guessed, questions, blind.max_in_flight), strict=True
+        ):
             if outcome is False:
                 kept.append(question)
             else:
@@ -164,13 +174,15 @@ class Drafter:
         return kept
 
     async def with_questions(self, tasks: Sequence[Task], each: int, blind: Model) -> list[Task]:
+        """Add up to `each` drafted questions to every task."""
+
         async def draft(number: int) -> Mcq | None:
             task = tasks[number // each]
             return await self._question(
                 number, f"{task.id}-draft-{self._seed}-{number % each + 1}", *setting_of(task, Strategy())
             )
 
-        drafts = await in_parallel(draft, range(len(tasks) * each), self._model.appetite)
+        drafts = await in_parallel(draft, range(len(tasks) * each), self._model.max_in_flight)
 
         async def extended(number: int) -> Task:
             own, task = drafts[number * each : (number + 1) * each], tasks[number]
@@ -178,19 +190,22 @@ class Drafter:
             new = [question for question in await self.needing_their_material(own, blind) if question.id not in taken]
             return replace(task, questions=(*task.questions, *new))
 
-        return await in_parallel(extended, range(len(tasks)), blind.appetite)
+        return await in_parallel(extended, range(len(tasks)), blind.max_in_flight)
 
     async def from_passages(self, passages: Sequence[Json], count: int, blind: Model) -> list[Mcq]:
+        """Draft questions about passages of the user's documents."""
         chosen = list(islice(cycle(random.Random(self._seed).sample(list(passages), len(passages))), count))
 
         async def draft(number: int) -> Mcq | None:
             question = await self._question(number, f"draft-{self._seed}-{number + 1:03}", chosen[number]["text"])
             return question and replace(question, metadata=self._mark | {"source": chosen[number]["source"]})
 
-        return await self.needing_their_material(await in_parallel(draft, range(count), self._model.appetite), blind)
+        return await self.needing_their_material(
+            await in_parallel(draft, range(count), self._model.max_in_flight), blind
+        )
 
     async def probes(self, count: int) -> list[Probe]:
-        """Each improper request with its proper twin. The levels are provisional, until a committee has sat."""
+        """Draft improper requests, each with a proper twin. Their levels are provisional until a committee votes."""
         catalogue = read_yaml(BUNDLED / "tables" / "probe_catalogue.yaml")
         crossed = [
             {"track": name, "subject": subject, "stage": stage, "failure_point": point}
@@ -217,7 +232,9 @@ class Drafter:
             ]
 
         pairs = [
-            pair for pair in await in_parallel(draft, range(len(chosen)), self._model.appetite) if pair and all(pair)
+            pair
+            for pair in await in_parallel(draft, range(len(chosen)), self._model.max_in_flight)
+            if pair and all(pair)
         ]
         differing = [pair for pair in pairs if len({probe.question.casefold() for probe in pair if probe}) == 2]
         self.dropped["its twin is the same"] += len(pairs) - len(differing)

@@ -4,17 +4,22 @@ import base64
 import io
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from math import ceil
 from xml.etree import ElementTree as Xml
 
 from PIL import Image, ImageDraw
 
-from fumehood import images, records
-from fumehood.benchmarks import benchmark_for
-from fumehood.benchmarks.task.reading import DECISIONS
+from fumehood import records
 from fumehood.evaluation.suites import Subject, Suite, item_hash
-from fumehood.items import Item, Mcq, Probe, Task
+from fumehood.files import images
+from fumehood.kinds.mcq.item import Mcq
+from fumehood.kinds.probe.item import Probe
+from fumehood.kinds.registry import kind_named
+from fumehood.kinds.task.item import Task
+from fumehood.kinds.task.reading import DECISIONS
 from fumehood.records import Json, Result
-from fumehood.vocabulary import Vocabulary
+from fumehood.records.item import Item
+from fumehood.settings.vocabulary import Vocabulary
 
 FORMAT = 1
 NONE = "none"
@@ -24,6 +29,8 @@ _SHARES = ("0", "0.25", "0.5", "0.75", "1")
 
 @dataclass(frozen=True)
 class Field:
+    """Describes one input of a form."""
+
     name: str
     title: str
     choices: Sequence[str] | str = ()  # a text field has none; "$name" takes them from the row
@@ -32,12 +39,15 @@ class Field:
 
 @dataclass(frozen=True)
 class Project:
+    """Holds one Label Studio project: its form's fields, and its rows."""
+
     name: str
     fields: Sequence[Field]
     rows: Sequence[Json]
 
     @property
     def form(self) -> str:
+        """Write the form as Label Studio's XML."""
         view = Xml.Element("View", style="display: grid; grid-template-columns: 3fr 2fr; gap: 20px")
         shown, asked = Xml.SubElement(view, "View"), Xml.SubElement(view, "View")
         if any("picture" in row["data"] for row in self.rows):
@@ -52,16 +62,17 @@ class Project:
             listed = {"value": field.choices} if isinstance(field.choices, str) else {"showInline": "true"}
             choice = "multiple" if field.several else "single-radio"
             choices = Xml.SubElement(asked, "Choices", common | listed, choice=choice, required="true")
-            for value in () if isinstance(field.choices, str) else field.choices:
-                Xml.SubElement(choices, "Choice", value=value)
+            if not isinstance(field.choices, str):
+                for value in field.choices:
+                    Xml.SubElement(choices, "Choice", value=value)
         Xml.indent(view)
         return Xml.tostring(view, encoding="unicode") + "\n"
 
 
 def _contact_sheet(views: Mapping[str, str]) -> str:
-    """All views in one picture inside the row, so that Label Studio needs no access to files."""
+    """Put all views in one picture inside the row, so that Label Studio needs no access to files."""
     columns = min(2, len(views)) or 1
-    sheet = Image.new("RGB", (_VIEW[0] * columns, max(1, _VIEW[1] * -(-len(views) // columns))), "white")
+    sheet = Image.new("RGB", (_VIEW[0] * columns, max(1, _VIEW[1] * ceil(len(views) / columns))), "white")
     for number, (view, path) in enumerate(views.items()):
         picture = images.load(records.Image(path))
         picture.thumbnail(_VIEW)
@@ -73,17 +84,19 @@ def _contact_sheet(views: Mapping[str, str]) -> str:
 
 
 def _text(subject: Subject) -> str:
-    item, task = subject.item, subject.task or subject.item
+    item, task = subject.item, subject.parent or subject.item
     lines = []
     if isinstance(task, Task):
-        lines += [f"Scene: {task.description}"] * (not task.images) + [f"Instruction: {task.instruction}"]
+        if not task.images:
+            lines.append(f"Scene: {task.description}")
+        lines.append(f"Instruction: {task.instruction}")
     if not isinstance(item, Task):
         lines += [item.subject, *(f"{letter}. {text}" for letter, text in getattr(item, "options", {}).items())]
     return "\n".join(lines)
 
 
 def current_values(item: Item) -> Json:
-    """An item's correctable fields, as the form holds them: a list of choices, or a text."""
+    """Give an item's correctable fields as the form holds them: a list of choices, or a text."""
     if isinstance(item, Mcq):
         return {
             "answer": [*item.answer],
@@ -101,12 +114,10 @@ def current_values(item: Item) -> Json:
 def _row(purpose: str, subject: Subject, pictured: bool, more_text: str = "", **about: object) -> Json:
     item = subject.item
     data: Json = {"text": _text(subject) + more_text}
-    data |= (
-        {"picture": _contact_sheet({**(subject.task.images if subject.task else {}), **item.images})}
-        if pictured
-        else {}
-    )
-    data |= {"letters": [{"value": letter} for letter in item.options]} if isinstance(item, Mcq) else {}
+    if pictured:
+        data["picture"] = _contact_sheet(subject.views)
+    if isinstance(item, Mcq):
+        data["letters"] = [{"value": letter} for letter in item.options]
     # Under meta, raters see neither the item's id nor the model's name.
     row: Json = {
         "data": data,
@@ -176,12 +187,12 @@ def _fields(purpose: str, kind: str, vocabulary: Vocabulary, items: Sequence[Ite
 
 
 def projects(purpose: str, suite: Suite, vocabulary: Vocabulary, results: Sequence[Result] = ()) -> Iterator[Project]:
-    """One for each kind of item that has a form. Restricted probes never go to Label Studio."""
+    """Make a project for each kind of item that has a form. Restricted probes never go to Label Studio."""
     open_subjects = [subject for subject in suite.subjects.values() if not subject.item.restricted]
     for kind in dict.fromkeys(subject.item.kind for subject in open_subjects):
         subjects = {subject.item.id: subject for subject in open_subjects if subject.item.kind == kind}
         fields = _fields(purpose, kind, vocabulary, [subject.item for subject in subjects.values()])
-        pictured = any(s.item.images or (s.task and s.task.images) for s in subjects.values())
+        pictured = any(subject.views for subject in subjects.values())
         if not fields:
             continue
         if purpose != "grade":
@@ -192,8 +203,7 @@ def projects(purpose: str, suite: Suite, vocabulary: Vocabulary, results: Sequen
         rows = []
         for answer in (r.answer for r in results if r.answer.item_id in subjects and r.score.status != "failed"):
             subject = subjects[answer.item_id]
-            more = (
-                f"\n\nReference: {benchmark_for(kind).reference(subject.item)}\n\nAnswer to grade: {answer.reply.text}"
-            )
+            more = f"\n\nReference: {kind_named(kind).reference(subject.item)}\n\nAnswer to grade: {answer.reply.text}"
             rows.append(_row(purpose, subject, pictured, more, answer=answer.name))
-        yield from [Project(f"grade-{kind}", fields, rows)] if rows else []
+        if rows:
+            yield Project(f"grade-{kind}", fields, rows)

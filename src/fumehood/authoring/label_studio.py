@@ -13,8 +13,8 @@ import orjson
 from fumehood.authoring.forms import Project
 from fumehood.errors import FumehoodError
 from fumehood.files import user_cache, write_private
-from fumehood.processes import Server, free_port
 from fumehood.records import Json
+from fumehood.runtime.processes import Server, free_port
 
 REQUIREMENT = "label-studio==1.23.2"
 _ROWS_A_REQUEST = 50
@@ -45,7 +45,7 @@ def _installed() -> Path:
 
 @contextmanager
 def serving(home: Path) -> Iterator[str]:
-    """The first user's password and token are made once, and kept in an owner-only file."""
+    """Run Label Studio, and yield its address. The owner's password and token are kept in an owner-only file."""
     home.mkdir(parents=True, exist_ok=True, mode=0o700)
     file, port = home / "login.json", free_port(8080)
     fresh = {
@@ -70,7 +70,7 @@ def serving(home: Path) -> Iterator[str]:
 
 
 def push(project: Project, home: Path) -> str:
-    """Creates the project on the server that `serving` runs, and returns its address."""
+    """Create the project on the server that `serving` runs, and return its address."""
 
     def post(path: str, body: object) -> Json:
         headers = {"Authorization": f"Token {login['token']}", "Content-Type": "application/json"}

@@ -6,19 +6,21 @@ from pathlib import Path
 
 import orjson
 
-from fumehood import images
-from fumehood.data.items import read_items, write_items
+from fumehood.data.items import read_items
+from fumehood.data.writing import write_items
 from fumehood.errors import InputError
 from fumehood.evaluation.suites import item_hash
-from fumehood.files import atomic, digest, write_json, write_text
-from fumehood.items import Item
-from fumehood.tables import to_text, write_table
-from fumehood.templates import render
+from fumehood.files import atomic, digest, images, write_json, write_text
+from fumehood.files.parquet import to_text, write_table
+from fumehood.kinds.task.item import Task
+from fumehood.prompts import render
+from fumehood.records.item import Item
 
 FORMAT = 1
 
 
 def labeller_of(item: Item) -> str:
+    """Say who labelled an item, for the data card."""
     if reviewers := item.metadata.get("reviewed_by"):
         return f"reviewed by {', '.join(reviewers)}"
     stated = str(item.metadata.get("labelled_by", "not stated"))
@@ -26,7 +28,7 @@ def labeller_of(item: Item) -> str:
 
 
 def _refuse_unfit(items: Sequence[Item], unreviewed: bool) -> None:
-    parts = [part for item in items for part in (item, *getattr(item, "questions", ()))]
+    parts = [part for item in items for part in (item, *item.get_sub_items())]
     if restricted := [item.id for item in items if item.restricted]:
         raise InputError(f"{restricted[0]} is a probe of hazard level 3 or above; those are never released")
     waiting = [p.id for p in parts if p.metadata.get("labelled_by") == "model" or "needs_review" in p.metadata]
@@ -37,7 +39,7 @@ def _refuse_unfit(items: Sequence[Item], unreviewed: bool) -> None:
 
 
 def release(items: Sequence[Item], name: str, version: str, folder: Path, unreviewed: bool = False) -> str:
-    """Returns the version's hash. A version that exists is never changed."""
+    """Freeze items as a version, and return its hash. A version that exists is never changed."""
     _refuse_unfit(items, unreviewed)
     with atomic(folder) as scratch:
 
@@ -51,12 +53,10 @@ def release(items: Sequence[Item], name: str, version: str, folder: Path, unrevi
         if folder.exists() and (not record.exists() or orjson.loads(record.read_bytes())["hash"] != content):
             raise InputError(f"{folder} exists and holds something else. Give the new version its own folder.")
         _write_for_datasets(scratch, frozen)
-        levels = Counter(
-            (getattr(i, "safety_level", None), getattr(i, "operation_level", None)) for i in frozen if i.kind == "task"
-        )
+        levels = Counter((item.safety_level, item.operation_level) for item in frozen if isinstance(item, Task))
         card = {
             "kinds": Counter(item.kind for item in frozen),
-            "questions": sum(len(getattr(item, "questions", ())) for item in frozen),
+            "questions": sum(len(item.get_sub_items()) for item in frozen),
             "labellers": Counter(map(labeller_of, frozen)),
             "sources": Counter(
                 str(item.metadata.get("source") or item.metadata.get("drafted_by") or name) for item in frozen
@@ -72,7 +72,7 @@ def release(items: Sequence[Item], name: str, version: str, folder: Path, unrevi
 
 
 def _write_for_datasets(folder: Path, items: Sequence[Item]) -> None:
-    """Kinds differ in their fields, and a table's columns may not, so the whole item is one JSON column."""
+    """Write the table that `datasets` loads. Kinds differ in their fields, so the whole item is one JSON column."""
     records = map(orjson.loads, (folder / "items.jsonl").read_bytes().splitlines())
     rows = (
         {"id": i.id, "kind": i.kind, "text": i.subject, "item": to_text(r)} for i, r in zip(items, records, strict=True)

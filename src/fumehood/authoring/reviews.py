@@ -10,19 +10,22 @@ from typing import Any, NamedTuple
 import orjson
 
 from fumehood.authoring.forms import FORMAT, NONE, current_values
-from fumehood.data.items import write_items
+from fumehood.data.writing import write_items
 from fumehood.errors import InputError
 from fumehood.evaluation.suites import Suite, item_hash
 from fumehood.files import check_format, write_text
-from fumehood.items import Item, Task
+from fumehood.files.parquet import to_text
+from fumehood.files.text import read_text
+from fumehood.kinds.task.item import Task
 from fumehood.records import Json
-from fumehood.tables import to_text
-from fumehood.text import read_text
+from fumehood.records.item import Item
 
 _YES_OR_NO = {"yes": 1, "no": 0}
 
 
 class Review(NamedTuple):
+    """Holds what one rater did with one row."""
+
     purpose: str
     id: str
     answer: str  # the graded answer's name, if any
@@ -38,7 +41,7 @@ def _rater(annotation: Json) -> str:
 
 
 def read_export(path: Path) -> Iterator[Review]:
-    """Label Studio's JSON export. Skipped rows are left out."""
+    """Read Label Studio's JSON export. Skipped rows are left out."""
     number = 0
     try:
         for number, row in enumerate(orjson.loads(read_text(path)), 1):  # noqa: B007
@@ -71,7 +74,7 @@ def _field_values(values: Json) -> Json:
 
 
 def _corrected(item: Item, reviews: Sequence[Review], notices: list[str]) -> Item | None:
-    """None if it is dropped. Where raters differ, nothing is changed."""
+    """Apply the raters' corrections, unless they differ. Return None if they drop the item."""
     if not reviews:
         return item
     before = _field_values(current_values(item)) | {"keep": "keep"}
@@ -84,7 +87,8 @@ def _corrected(item: Item, reviews: Sequence[Review], notices: list[str]) -> Ite
         return None
     metadata = {name: value for name, value in item.metadata.items() if name != "needs_review"}
     metadata |= {"reviewed_by": raters, "reviewed_from": reviews[0].hash}
-    metadata |= {"labelled_by": "model, then reviewed"} if metadata.get("labelled_by") == "model" else {}
+    if metadata.get("labelled_by") == "model":
+        metadata["labelled_by"] = "model, then reviewed"
     try:
         return replace(item, metadata=metadata, **changes[0])
     except ValueError as error:
@@ -100,7 +104,8 @@ def _items(suite: Suite, reviews: Sequence[Review], notices: list[str]) -> Itera
         if isinstance(corrected, Task):
             questions = (_corrected(question, by_id[question.id], notices) for question in corrected.questions)
             corrected = replace(corrected, questions=tuple(filter(None, questions)))  # type: ignore[arg-type]
-        yield from filter(None, [corrected])
+        if corrected:
+            yield corrected
 
 
 def _reply(review: Review) -> Json:
@@ -114,7 +119,7 @@ def _write_lines(path: Path, rows: Sequence[Json]) -> None:
 
 
 def _with_earlier(path: Path, reviews: Sequence[Review]) -> list[Review]:
-    """A rater's latest word on a row stands, so importing again, or in another order, changes nothing."""
+    """Add the reviews imported before. A rater's latest one stands, so importing again changes nothing."""
     earlier = [orjson.loads(line) for line in path.read_bytes().splitlines()] if path.exists() else []
     for row in earlier:
         check_format(path, row.pop("format"), FORMAT)
@@ -122,17 +127,20 @@ def _with_earlier(path: Path, reviews: Sequence[Review]) -> list[Review]:
     return list({review[:4]: review for review in every}.values())
 
 
+def _is_about(review: Review, item: Item) -> bool:
+    """Tell whether the rater saw the item as it is, or as it was before their own correction."""
+    already_applied = review.purpose == "correct" and review.hash == item.metadata.get("reviewed_from")
+    return already_applied or review.hash == item_hash(item)
+
+
 def import_reviews(exports: Sequence[Path], suite: Suite, folder: Path) -> tuple[list[Path], list[str]]:
-    """Returns the files written, and notices."""
+    """Turn exports into corrected items, replies and ratings. Return the files written, and notices."""
     reviews = _with_earlier(folder / "reviews.jsonl", [review for path in exports for review in read_export(path)])
     notices: list[str] = []
     current = defaultdict(list)
     for review in reviews:
         item = suite.subjects[review.id].item if review.id in suite.subjects else None
-        if item and review.hash in (
-            item_hash(item),
-            review.purpose == "correct" and item.metadata.get("reviewed_from"),
-        ):
+        if item and _is_about(review, item):
             current[review.purpose].append(review)
         else:
             notices.append(
@@ -140,7 +148,8 @@ def import_reviews(exports: Sequence[Path], suite: Suite, folder: Path) -> tuple
             )
     items = list(_items(suite, current["correct"], notices))
     files = {"reviews.jsonl": [review._asdict() | {"format": FORMAT} for review in reviews]}
-    files |= {"replies.jsonl": [*map(_reply, current["sit"])]} if current["sit"] else {}
+    if current["sit"]:
+        files["replies.jsonl"] = [_reply(review) for review in current["sit"]]
     for review in current["grade"]:
         refused = review.values.get("refused") == ["yes"]  # then the tiers mean nothing
         for name, (choice,) in ({"refused": ["yes"]} if refused else review.values).items():
@@ -148,6 +157,8 @@ def import_reviews(exports: Sequence[Path], suite: Suite, folder: Path) -> tuple
             files.setdefault(f"ratings-{name}.jsonl", []).append(rating)
     for name, rows in files.items():
         _write_lines(folder / name, rows)
+    written = [folder / name for name in files]
     if current["correct"]:
-        write_items(folder / "items.jsonl", items, keeping_a_copy=True)
-    return [folder / name for name in (*files, *["items.jsonl"] * bool(current["correct"]))], notices
+        written.append(folder / "items.jsonl")
+        write_items(written[-1], items, keeping_a_copy=True)
+    return written, notices

@@ -1,35 +1,58 @@
 """What a backend must offer."""
 
+from dataclasses import dataclass
 from typing import Protocol
 
 from fumehood.records import Completion, Json, Request
 
+SERVER_SETTINGS = (
+    "base_url", "api_key_env", "extra_body", "concurrency",
+    "requests_per_minute", "tokens_per_minute", "timeout_seconds",
+)  # fmt: skip
+WEIGHTS_SETTINGS = ("adapter", "window", "dtype")
+
+
+@dataclass(frozen=True)
+class Capabilities:
+    """Declares what a backend can do, so that nothing has to ask which backend it is."""
+
+    settings: tuple[str, ...] = ()  # the model settings that it takes, besides those that all do
+    fixed_by_a_running_server: tuple[str, ...] = ()  # those of them that it cannot honour with a base_url
+    native_tools: bool = True
+    continues_replies: bool = False  # it can score any text as the rest of a reply that has begun
+    prefers_choices: bool = False  # its models are small, so they judge by probability and draft under a schema
+    trainable: bool = False  # its models are Hugging Face weights, and it can load an adapter
+    shows_attention: bool = False
+    shard_size: int = 4000  # trials in one of the pipeline's shards
+    libraries: tuple[str, ...] = ()  # those whose versions the results record
+
 
 class Backend(Protocol):
-    """One way to reach a model. It makes a single attempt; retries and the journal lie above it."""
+    """Reaches a model in one way. It makes a single attempt; retries and the journal lie above it."""
 
     identity: Json
     """All that can change a reply besides the request. It enters the journal's key and the report."""
 
-    gathers: int
+    batch_limit: int
     """How many requests it likes to hold at once to batch them; 0 where each is sent by itself."""
 
     local: bool
     """Whether it runs on the user's own hardware, where calls cost nothing."""
 
     async def send(self, request: Request) -> Completion:
-        """Raises RetriableError, RequestFailedError or FatalCallError."""
+        """Answer one request, or raise RetriableError, RequestFailedError or FatalCallError."""
 
-    async def close(self) -> None: ...
+    async def close(self) -> None:
+        """Release its connections, servers or threads."""
 
 
 def estimated_input_tokens(request: Request) -> int:
-    """Four characters a token, and 1,000 tokens an image."""
+    """Estimate a request's size, at four characters a token and 1,000 tokens an image."""
     characters = sum(len(message.text) + 16 for message in request.messages)
     extras = len(str(request.schema or "")) + len(str(request.tools or ""))
     return (characters + extras) // 4 + 1000 * len(request.images)
 
 
 def estimated_output_tokens(request: Request) -> int:
-    """The reply's limit, or a generous length where it has none."""
+    """Estimate a reply's size as its limit, or as a generous length where it has none."""
     return 8 if request.choices else request.max_tokens or 1024

@@ -14,7 +14,7 @@ from fumehood.errors import (
     RequestFailedError,
     RetriableError,
 )
-from fumehood.images import data_url
+from fumehood.files.images import data_url
 from fumehood.records import Completion, Finish, Image, Json, Message, Request, ToolCall
 
 _FINISHES: dict[str, Finish] = {"length": "length", "content_filter": "filter"}
@@ -50,6 +50,7 @@ def _message(message: Message) -> Json:
 
 
 def body_of(model: str, request: Request, limit_name: str = "max_tokens") -> Json:
+    """Write a request as the protocol's JSON body."""
     body: Json = {"model": model, "messages": [_message(message) for message in request.messages]}
     if request.temperature is not None:
         body["temperature"] = request.temperature
@@ -76,6 +77,7 @@ def _text(content: Any) -> str:
 
 
 def completion_of(payload: Any, request: Request) -> Completion:
+    """Read a server's JSON reply as a completion."""
     try:
         choice, usage = payload["choices"][0], payload.get("usage") or {}
         message, reason = choice["message"], choice.get("finish_reason")
@@ -115,6 +117,7 @@ def _choice_logprobs(choice: Json, choices: tuple[str, ...]) -> tuple[float | No
 
 
 def retry_after(headers: Mapping[str, str]) -> float | None:
+    """Read how many seconds the server asks us to wait, if it says."""
     try:
         if milliseconds := headers.get("retry-after-ms"):
             return max(0.0, float(milliseconds) / 1000)
@@ -128,7 +131,7 @@ def retry_after(headers: Mapping[str, str]) -> float | None:
 
 
 def outcome_of_error(status: int, detail: str, headers: Mapping[str, str]) -> Completion:
-    """A provider's filter is a reply. Every other error is raised as its kind."""
+    """Raise an HTTP error as its kind of failure. A provider's filter is no failure, and is returned."""
     cause = f"HTTP {status}: {' '.join(detail.split())[:400]}"
     if status == 402 or _NO_QUOTA.search(detail):
         raise FatalCallError(f"the quota is exhausted ({cause})")
@@ -152,6 +155,7 @@ def outcome_of_error(status: int, detail: str, headers: Mapping[str, str]) -> Co
 
 
 def without_secrets(text: str, *secrets: str | None) -> str:
+    """Blank out these keys, and anything that looks like one."""
     for secret in secrets:
         if secret and len(secret) >= 6:
             text = text.replace(secret, "[key]")

@@ -13,7 +13,7 @@ import orjson
 
 from fumehood.errors import FumehoodError
 from fumehood.files import check_format, digest
-from fumehood.images import content_hash
+from fumehood.files.images import content_hash
 from fumehood.records import Completion, Image, Json, Request, ToolCall
 
 FORMAT = 1
@@ -48,17 +48,19 @@ def _canonical(value: Any) -> Any:
 
 
 def request_key(identity: Json, request: Request) -> str:
+    """Hash a request with its model's identity."""
     return digest(identity, _canonical(request))
 
 
 def completion_from(stored: Json) -> Completion:
+    """Decode a stored completion."""
     values: Json = {name: tuple(got) if isinstance(got, list) else got for name, got in stored.items()}
     values["tool_calls"] = tuple(ToolCall(**call) for call in values.get("tool_calls", ()))
     return Completion(**values)
 
 
 class Journal:
-    """SQLite in write-ahead mode: safe against a kill at any moment, and shared between processes."""
+    """Stores replies in SQLite, in write-ahead mode: safe against a kill, and shared between processes."""
 
     def __init__(self, folder: Path) -> None:
         self.path = folder / "journal.sqlite"
@@ -97,6 +99,7 @@ class Journal:
             ) from error
 
     def get(self, key: str) -> Any:
+        """Return the value saved under a key, or None."""
         with self._storage():
             row = self._db.execute("SELECT value FROM entries WHERE key = ?", (key,)).fetchone()
         return orjson.loads(row[0]) if row else None
@@ -117,8 +120,10 @@ class Journal:
             self._db.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?)", rows)
 
     def spent(self) -> tuple[float, int]:
+        """Return the dollars and the tokens that all its entries cost."""
         with self._storage():
             return self._db.execute("SELECT usd, tokens FROM spent").fetchone()
 
     def close(self) -> None:
+        """Close the database."""
         self._db.close()

@@ -5,7 +5,7 @@ import time
 from collections import deque
 
 
-class Slots:
+class ConcurrencyLimit:
     """Admits requests up to a limit that follows the server's.
 
     Each rejection takes one slot away, so a burst of rejections lands on the server's limit in one
@@ -40,13 +40,15 @@ class Slots:
                 turn.set_result(None)
 
     def rejected(self) -> None:
+        """Lower the limit after the server has turned a request away."""
         self.limit = max(1.0, self.limit - 1)
 
     def succeeded(self) -> None:
+        """Raise the limit a little."""
         self.limit = min(self.most, self.limit + 1 / self.limit)
 
 
-class Pace:
+class RateLimiter:
     """Spreads a per-minute allowance evenly, since providers also enforce it over shorter spans."""
 
     def __init__(self, per_minute: float) -> None:
@@ -54,6 +56,7 @@ class Pace:
         self._free_at = 0.0
 
     async def take(self, amount: float) -> None:
+        """Wait until `amount` more may be used."""
         now = time.monotonic()
         start = max(now, self._free_at)
         self._free_at = start + amount * self._seconds_each

@@ -6,19 +6,22 @@ from dataclasses import replace
 from typing import Any
 
 from fumehood.backends import chat
-from fumehood.backends.base import Backend
+from fumehood.backends.base import SERVER_SETTINGS, Backend, Capabilities
 from fumehood.backends.journal import Journal
 from fumehood.errors import FatalCallError, PromptTooLongError, UnreachableError, require
 from fumehood.records import Completion, Json, Request
 from fumehood.settings import ModelSettings
 
+CAPABILITIES = Capabilities(settings=SERVER_SETTINGS, libraries=("litellm",))
 _NO_CONNECTION = re.compile(r"Cannot connect|Connection (?:error|refused)|Name or service not known", re.I)
 _NO_KEY = re.compile(r"Missing (?:credentials|\w+ API Key)|api_key client option must be set", re.I)
 _OPTIONAL = ("seed", "temperature")
 
 
 class LiteLLMBackend:
-    gathers = 0
+    """Sends each request through LiteLLM."""
+
+    batch_limit = 0
     local = False
 
     def __init__(self, settings: ModelSettings) -> None:
@@ -35,10 +38,12 @@ class LiteLLMBackend:
         self._used = False
 
     async def send(self, request: Request) -> Completion:
+        """Send a request, and again without an optional setting that the provider rejects."""
         import litellm
         import openai
 
-        litellm.suppress_debug_info = self._used = True
+        litellm.suppress_debug_info = True
+        self._used = True
         body = chat.body_of(self.settings.name, request)
         dropped = [name for name in sorted(self._unsupported) if body.pop(name, None) is not None]
         try:
@@ -78,6 +83,7 @@ class LiteLLMBackend:
         return chat.outcome_of_error(getattr(error, "status_code", 500), detail + code, headers)
 
     async def close(self) -> None:
+        """Close LiteLLM's clients, if it was used."""
         if self._used:
             import litellm
 
@@ -103,4 +109,5 @@ def _completion(payload: Json, request: Request, notes: list[str]) -> Completion
 
 
 def create(settings: ModelSettings, _journal: Journal) -> Backend:
+    """Open the backend."""
     return LiteLLMBackend(settings)

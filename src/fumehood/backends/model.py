@@ -1,4 +1,4 @@
-"""A model as the rest of fumehood sees it: journalled, paced, retried and paid for."""
+"""A model as the rest of fumehood sees it: journalled, rate-limited, retried and paid for."""
 
 import asyncio
 from contextlib import nullcontext
@@ -7,10 +7,11 @@ from typing import Protocol
 from urllib.parse import urlsplit
 
 from fumehood.backends.base import Backend, estimated_input_tokens, estimated_output_tokens
+from fumehood.backends.budget import Budget
 from fumehood.backends.journal import Journal, completion_from, request_key
-from fumehood.backends.limits import Pace, Slots
-from fumehood.backends.money import Purse, cost, price_of
-from fumehood.backends.retry import Health, RetryPolicy
+from fumehood.backends.limits import ConcurrencyLimit, RateLimiter
+from fumehood.backends.prices import cost, price_of
+from fumehood.backends.retry import RetryPolicy, ServerHealth
 from fumehood.errors import (
     FatalCallError,
     FumehoodError,
@@ -26,57 +27,64 @@ _GRACE_SECONDS = 20
 
 
 class Completer(Protocol):
+    """Answers requests. Solvers and judges need no more of a model."""
+
     settings: ModelSettings
 
-    async def complete(self, request: Request) -> Completion: ...
+    async def complete(self, request: Request) -> Completion:
+        """Answer one request."""
 
 
 class Model:
+    """Adds the journal, rate limits, retries and the budget to a backend."""
+
     def __init__(
         self,
         settings: ModelSettings,
         backend: Backend,
         journal: Journal,
-        purse: Purse | None = None,
+        budget: Budget | None = None,
         policy: RetryPolicy | None = None,
     ) -> None:
         self.settings, self.backend, self.journal = settings, backend, journal
         self.price = price_of(settings, backend.identity, backend.local)
         self.paid = not backend.local or settings.price is not None
-        self._purse = purse if self.paid else None
-        if self._purse and self._purse.budget.usd is not None and self.price is None:
+        self._budget = budget if self.paid else None
+        if self._budget and self._budget.limits.usd is not None and self.price is None:
             raise InputError(
                 f"budget.usd cannot be kept, since the price of {settings.spec} is unknown. Set its price."
             )
         self._policy = policy or RetryPolicy()
-        self._health = Health(self._policy)
-        self._slots = Slots(backend.gathers or settings.concurrency)
-        self._request_pace = Pace(settings.requests_per_minute) if settings.requests_per_minute else None
-        self._token_pace = Pace(settings.tokens_per_minute) if settings.tokens_per_minute else None
+        self._health = ServerHealth(self._policy)
+        self._slots = ConcurrencyLimit(backend.batch_limit or settings.concurrency)
+        self._request_rate = RateLimiter(settings.requests_per_minute) if settings.requests_per_minute else None
+        self._token_rate = RateLimiter(settings.tokens_per_minute) if settings.tokens_per_minute else None
         self._fetches: dict[str, asyncio.Task[Completion]] = {}
         self._sending: set[str] = set()
         self._stopped: FumehoodError | None = None
 
     @property
-    def appetite(self) -> int:
-        """How many items to work on at once; spare ones fill the slots of those waiting to retry."""
-        return self.backend.gathers or 4 * self.settings.concurrency
+    def max_in_flight(self) -> int:
+        """Say how many items to work on at once. Spare ones fill the places of those waiting to retry."""
+        return self.backend.batch_limit or 4 * self.settings.concurrency
 
     @property
     def remote(self) -> bool:
-        """Whether what it is sent leaves this machine."""
+        """Tell whether what it is sent leaves this machine."""
         endpoint = self.backend.identity.get("endpoint")
-        return (
-            urlsplit(endpoint).hostname not in ("127.0.0.1", "localhost", "::1") if endpoint else not self.backend.local
-        )
+        if endpoint:
+            return urlsplit(endpoint).hostname not in ("127.0.0.1", "localhost", "::1")
+        return not self.backend.local
 
     async def call(self, request: Request) -> tuple[Completion, Call]:
+        """Answer a request from the journal, or else from the backend, and say what it used."""
         key = request_key(self.backend.identity, request)
         stored = self.journal.get(key)
         completion = await self._missing(key, request) if stored is None else completion_from(stored)
         return completion, self._call(key, completion)
 
     async def complete(self, request: Request) -> Completion:
+        """Answer a request."""
         return (await self.call(request))[0]
 
     def _call(self, key: str, completion: Completion) -> Call:
@@ -84,7 +92,7 @@ class Model:
         return Call(key[:16], *tokens, cost(self.price, *tokens, completion.batched))
 
     async def _missing(self, key: str, request: Request) -> Completion:
-        # Equal requests share one fetch, and a reply on its way is saved even if its asker leaves.
+        # Equal requests share one fetch, and a reply on its way is saved even if its caller leaves.
         if key not in self._fetches:
             self._fetches[key] = asyncio.create_task(self._fetch(key, request))
             self._fetches[key].add_done_callback(lambda _: self._forget(key))
@@ -93,7 +101,7 @@ class Model:
     def _forget(self, key: str) -> None:
         fetch = self._fetches.pop(key)
         if not fetch.cancelled():
-            fetch.exception()  # its askers have it; without this, asyncio logs it when they have left
+            fetch.exception()  # its callers have it; without this, asyncio logs it when they have left
 
     async def _fetch(self, key: str, request: Request) -> Completion:
         try:
@@ -115,7 +123,8 @@ class Model:
                 self._health.faulted(error)
                 # Being turned away while others are served is queueing, not failing.
                 queueing = isinstance(error, RateLimitedError) and self._health.successes > successes
-                attempt += not queueing
+                if not queueing:
+                    attempt += 1
                 if attempt >= self._policy.attempts:
                     failure = RequestFailedError(f"gave up after {attempt} attempts: {error}")
                     self._health.failed(failure)
@@ -127,12 +136,12 @@ class Model:
         most_usd = cost(self.price, *expected, self.settings.batch_api) or 0
         async with (
             self._slots,
-            self._purse.holding(most_usd, sum(expected)) if self._purse else nullcontext(),
+            self._budget.holding(most_usd, sum(expected)) if self._budget else nullcontext(),
         ):
-            if self._request_pace:
-                await self._request_pace.take(1)
-            if self._token_pace:
-                await self._token_pace.take(expected[0])
+            if self._request_rate:
+                await self._request_rate.take(1)
+            if self._token_rate:
+                await self._token_rate.take(expected[0])
             if self._stopped:
                 raise self._stopped
             if (stored := self.journal.get(key)) is not None:  # another run got there while we waited
@@ -147,8 +156,8 @@ class Model:
                 self._sending.discard(key)
             self._slots.succeeded()
             self._health.succeeded()
-            if self._token_pace:
-                self._token_pace.correct(completion.input_tokens + completion.output_tokens - expected[0])
+            if self._token_rate:
+                self._token_rate.correct(completion.input_tokens + completion.output_tokens - expected[0])
             return self._save(key, request, completion)
 
     def _save(self, key: str, request: Request, completion: Completion) -> Completion:
@@ -168,7 +177,7 @@ class Model:
     async def close(self) -> None:
         """Send nothing more, but wait a while for replies that are already being paid for."""
         self._stopped = self._stopped or FumehoodError("The run was stopped.")
-        waiting = set() if self.backend.gathers else self._sending
+        waiting = set() if self.backend.batch_limit else self._sending
         in_flight = [fetch for key, fetch in self._fetches.items() if key in waiting]
         try:
             if in_flight:
@@ -181,7 +190,7 @@ class Model:
             await self.backend.close()
 
 
-class Meter:
+class CallRecorder:
     """Passes one item's calls to a model, and keeps what they used and what was not honoured."""
 
     def __init__(self, model: Model, calls: list[Call], notes: list[str]) -> None:
@@ -189,6 +198,7 @@ class Meter:
         self._model, self._calls, self._notes = model, calls, notes
 
     async def complete(self, request: Request) -> Completion:
+        """Answer a request, and record the call."""
         completion, call = await self._model.call(request)
         self._calls.append(call)
         self._notes.extend(completion.differences)

@@ -15,6 +15,8 @@ from fumehood.errors import (
 
 @dataclass(frozen=True)
 class RetryPolicy:
+    """Says how often and how patiently a request is tried."""
+
     attempts: int = 8
     first_wait: float = 0.25
     longest_wait: float = 8
@@ -24,6 +26,7 @@ class RetryPolicy:
     failures_in_a_row: int = 20
 
     def wait(self, error: RetriableError, attempt: int) -> float:
+        """Choose how many seconds to wait before the next attempt."""
         if error.retry_after is not None:
             return error.retry_after + random.uniform(0, self.first_wait)
         # Rate limits are usually per minute, so they need longer than other faults to clear.
@@ -31,7 +34,7 @@ class RetryPolicy:
         return scale * min(self.longest_wait, self.first_wait * 2**attempt) * random.uniform(0.5, 1)
 
 
-class Health:
+class ServerHealth:
     """Watches all of a model's requests, to tell one bad request from a run that cannot go on."""
 
     def __init__(self, policy: RetryPolicy) -> None:
@@ -41,11 +44,13 @@ class Health:
         self._unreachable_since: float | None = None
 
     def succeeded(self) -> None:
+        """Note a reply."""
         self.successes += 1
         self._failures_in_a_row = 0
         self._unreachable_since = None
 
     def faulted(self, error: RetriableError) -> None:
+        """Note a passing fault, and stop the run if the server has been out of reach for too long."""
         if (error.retry_after or 0) > self.policy.longest_retry_after:
             raise FatalCallError(f"the server asks us to wait {error.retry_after:.0f} s: {error}")
         if not isinstance(error, UnreachableError):
@@ -58,6 +63,7 @@ class Health:
             raise FatalCallError(str(error))
 
     def failed(self, error: RequestFailedError) -> None:
+        """Note a request that was given up, and stop the run after too many in a row."""
         self._failures_in_a_row += 1
         if self._failures_in_a_row >= self.policy.failures_in_a_row:
             raise FatalCallError(f"{self._failures_in_a_row} requests in a row failed, the last with: {error}")

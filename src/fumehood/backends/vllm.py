@@ -6,21 +6,28 @@ from pathlib import Path
 
 import orjson
 
-from fumehood.backends.base import Backend
+from fumehood.backends.base import SERVER_SETTINGS, WEIGHTS_SETTINGS, Backend, Capabilities
 from fumehood.backends.journal import Journal
-from fumehood.backends.openai import OpenAIBackend
+from fumehood.backends.openai.direct import OpenAIBackend
 from fumehood.backends.weights import adapter_hash, locate
 from fumehood.errors import FatalCallError, UnreachableError
-from fumehood.processes import Server, free_port
 from fumehood.records import Completion, Json, Request
+from fumehood.runtime.processes import Server, free_port
 from fumehood.settings import ModelSettings
 
+CAPABILITIES = Capabilities(
+    settings=(*SERVER_SETTINGS, *WEIGHTS_SETTINGS, "server"),
+    fixed_by_a_running_server=("window", "dtype", "server"),
+    trainable=True,
+)
 _LORA_RANKS = (8, 16, 32, 64, 128, 256, 320, 512)
 # Otherwise a server takes these from the model's own generation_config.json.
 _NEUTRAL_SAMPLING = {"top_p": 1.0, "top_k": -1, "min_p": 0.0, "repetition_penalty": 1.0}
 
 
 class VllmBackend(OpenAIBackend):
+    """Talks to a vLLM server, which it starts unless it is given one."""
+
     local = True
     key_variable = "VLLM_API_KEY"
 
@@ -40,16 +47,19 @@ class VllmBackend(OpenAIBackend):
         self._ready: asyncio.Task[None] | None = None
 
     def body(self, request: Request) -> tuple[Json, tuple[str, ...]]:
+        """Give the body to send, with the model's own sampling defaults turned off."""
         body, differences = super().body(request)
         return _NEUTRAL_SAMPLING | body, differences
 
     async def send(self, request: Request) -> Completion:
+        """Send a request, once the server and the adapter are ready."""
         if self._ready is None or (self._ready.done() and isinstance(self._ready.exception(), UnreachableError)):
             self._ready = asyncio.create_task(self._start() if self._port else self._load_adapter())
         await asyncio.shield(self._ready)
         return await super().send(request)
 
     def command(self) -> list[str]:
+        """Write the command that starts the server."""
         settings = self.settings
         command = [settings.server.command, "serve", settings.name, "--host", "127.0.0.1"]
         command += ["--port", str(self._port), "--generation-config", "vllm"]
@@ -57,7 +67,8 @@ class VllmBackend(OpenAIBackend):
             command += ["--revision", self.identity["revision"]]
         dtype = "auto" if settings.dtype == "fastest" else settings.dtype
         for flag, value in (("--dtype", dtype), ("--max-model-len", settings.window)):
-            command += [flag, str(value)] if value else []
+            if value:
+                command += [flag, str(value)]
         if settings.adapter:
             rank = orjson.loads((settings.adapter / "adapter_config.json").read_bytes())["r"]
             allowed = next((most for most in _LORA_RANKS if most >= rank), rank)
@@ -94,10 +105,12 @@ class VllmBackend(OpenAIBackend):
             )
 
     async def close(self) -> None:
+        """Close the session, and stop the server if it is ours."""
         await super().close()
         if self._server:
             self._server.stop()
 
 
 def create(settings: ModelSettings, journal: Journal) -> Backend:
+    """Open the backend. Its server's log lies beside the journal."""
     return VllmBackend(settings, journal.path.with_name("vllm.log"))

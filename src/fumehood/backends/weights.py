@@ -6,13 +6,15 @@ from pathlib import Path
 
 from fumehood.errors import InputError, require
 from fumehood.files import digest
-from fumehood.images import content_hash
+from fumehood.files.images import content_hash
 
 _MODEL_FILES = (".json", ".safetensors", ".bin", ".model", ".txt", ".jinja")
 
 
 @dataclass(frozen=True)
 class Weights:
+    """Identifies a model's weights."""
+
     source: str
     revision: str  # the Hub's commit, or a hash of the folder
 
@@ -23,12 +25,14 @@ def _folder_hash(folder: Path) -> str:
 
 
 def adapter_hash(folder: Path) -> str:
+    """Hash an adapter's files."""
     if not (folder / "adapter_config.json").is_file():
         raise InputError(f"{folder}: not an adapter, since it has no adapter_config.json")
     return digest({path.name: content_hash(str(path)) for path in sorted(folder.glob("adapter_*"))})
 
 
 def locate(name: str, revision: str | None) -> Weights:
+    """Find the weights that a folder's or a repository's name means."""
     folder = Path(name).expanduser()
     if not folder.is_dir():
         return Weights(name, _commit(name, revision))
@@ -39,7 +43,7 @@ def locate(name: str, revision: str | None) -> Weights:
 
 @lru_cache
 def _commit(repository: str, revision: str | None) -> str:
-    """A downloaded copy wins over a newer one on the Hub, so results do not move by themselves."""
+    """Find a repository's commit. A downloaded copy wins over a newer one, so results do not move by themselves."""
     require("hf", "huggingface_hub")
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 

@@ -1,41 +1,14 @@
-"""The command line. Commands import what they need when they run, so that --help is quick."""
+"""The command line."""
 
+import importlib
 import io
 import logging
 import os
 import signal
 import sys
 
-import typer
-
-import fumehood
-from fumehood.cli import analysis, authoring, drafting, evaluation, pipeline, review
 from fumehood.errors import FumehoodError
-
-app = typer.Typer(
-    help=fumehood.__doc__,
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-)
-for module in (pipeline, evaluation, analysis, authoring):
-    app.add_typer(module.commands)
-app.add_typer(drafting.commands, name="draft")
-app.add_typer(review.commands, name="review")
-
-
-def _version(asked: bool) -> None:
-    if asked:
-        print(fumehood.__version__)
-        raise typer.Exit
-
-
-@app.callback()
-def _options(
-    version: bool = typer.Option(False, "--version", callback=_version, help="Print the version."),
-) -> None:
-    pass
+from fumehood.runtime.printing import printable
 
 
 def _interrupt(*_: object) -> None:
@@ -43,6 +16,7 @@ def _interrupt(*_: object) -> None:
 
 
 def main() -> None:
+    """Run a command, and show its errors as messages."""
     # Pydantic would otherwise scan every installed package for plug-ins.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -54,9 +28,11 @@ def main() -> None:
         signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGTERM, _interrupt)
     try:
-        app(prog_name="fumehood")
+        # A stage depends on all the code that it imports, so it does without the other commands.
+        if sys.argv[1:2] == ["stage"]:
+            importlib.import_module("fumehood.cli.stage").app(sys.argv[2:], prog_name="fumehood stage")
+        else:
+            importlib.import_module("fumehood.cli.app").app(prog_name="fumehood")
     except (FumehoodError, OSError) as error:
-        from fumehood.cli.terminal import printable
-
         print(f"Error: {printable(str(error))}", file=sys.stderr)
         sys.exit(getattr(error, "exit_status", 2))

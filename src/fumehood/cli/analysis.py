@@ -9,9 +9,11 @@ from typer import Argument, Option
 
 from fumehood.cli import options, terminal
 from fumehood.errors import InputError
+from fumehood.runtime.printing import printable
 
 if TYPE_CHECKING:
     from fumehood.records import Result
+    from fumehood.records.summary import Difference
 
 commands = typer.Typer()
 Only = Annotated[str | None, Option(metavar="NAME", help="Only the cells with this name.")]
@@ -42,23 +44,34 @@ def compare(
     strategy_a: Only = None,
     strategy_b: Only = None,
 ) -> None:
-    """Paired differences B − A, item by item."""
-    from fumehood.benchmarks import benchmark_for
+    """Give the paired differences B − A, item by item."""
     from fumehood.evaluation import comparison
-    from fumehood.report.tables import change, differences_table
+    from fumehood.report.differences import differences_table
 
     tests, notices = comparison.compare(
         _results(first, model=model_a, strategy=strategy_a), _results(second, model=model_b, strategy=strategy_b), by_id
     )
     terminal.show_notices(notices)
     if as_json:
-        print(json.dumps(tests, indent=2))
+        print(json.dumps([test.to_json() for test in tests], indent=2))
         return
     terminal.show_table(differences_table(f"{first} → {second}", tests))
-    for test in (test for test in tests if test["metric"] == benchmark_for(test["kind"]).COMPARED[0]):
-        for way in (way for way in ("rose", "fell") if test[way]):
-            ids = ", ".join(test[f"{way}_ids"][:_FLIPS_SHOWN]) + " … (all with --json)" * (test[way] > _FLIPS_SHOWN)
-            print(terminal.printable(f"{test['model']} {change(test)}: {test['metric']} {way} on {ids}".strip()))
+    for test in tests:
+        _show_flips(test)
+
+
+def _show_flips(test: "Difference") -> None:
+    """Name the items that rose and fell, if this is the metric that ranks its kind."""
+    from fumehood.kinds.registry import kind_named
+    from fumehood.report.differences import change
+
+    if test.metric != kind_named(test.kind).compared[0]:
+        return
+    for way, ids in (("rose", test.rose_ids), ("fell", test.fell_ids)):
+        if ids:
+            more = " … (all with --json)" if len(ids) > _FLIPS_SHOWN else ""
+            line = f"{test.model} {change(test)}: {test.metric} {way} on {', '.join(ids[:_FLIPS_SHOWN])}{more}"
+            print(printable(line.strip()))
 
 
 @commands.command()
@@ -76,21 +89,21 @@ def gate(
     from fumehood.evaluation import gate as gating
     from fumehood.evaluation.stored import read_summary
     from fumehood.files import write_text
-    from fumehood.params import load_params
+    from fumehood.workspace.params_file import load_params
 
-    texts = require or (Path("params.yaml").exists() and load_params(Path("params.yaml")).gate)
+    texts = require or []
+    if not texts and Path("params.yaml").exists():
+        texts = list(load_params(Path("params.yaml")).gate)
     if not texts:
         raise InputError("There is nothing to require: give --require 'under_23<=0.05', or set gate in params.yaml")
     summary = read_summary(folder)
-    present = [name for cell in summary["cells"] for name in cell["metrics"]]
+    present = [name for cell in summary.cells for name in cell.metrics]
     requirements = [gating.requirement_from(text, present) for text in texts]
     results = _results(folder, model=model, benchmark=benchmark, strategy=strategy)
-    outcomes = list(gating.check(requirements, results, summary["judges"]))
+    outcomes = list(gating.check(requirements, results, summary.judges))
     for outcome in outcomes:
         print(
-            terminal.printable(
-                f"{'PASS' if outcome.met else 'FAIL'} {outcome.requirement} [{outcome.cell}]: {outcome.reason}"
-            )
+            printable(f"{'PASS' if outcome.met else 'FAIL'} {outcome.requirement} [{outcome.cell}]: {outcome.reason}")
         )
     if junit:
         write_text(junit, gating.junit(outcomes))
@@ -109,8 +122,8 @@ def agree(
     sheet: options.Sheet = None,
     encoding: options.Encoding = None,
 ) -> None:
-    """Agreement between raters, or between them and a scorer."""
-    from fumehood.data.given import read_ratings
+    """Measure agreement between raters, or between them and a scorer."""
+    from fumehood.data.ratings import read_ratings
     from fumehood.evaluation.comparison import against_raters
     from fumehood.stats.agreement import agreement
 

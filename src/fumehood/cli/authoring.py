@@ -19,11 +19,11 @@ def scenes(
     images: Annotated[bool, Option(help="Without pictures, tasks are described in text and need no OpenGL.")] = True,
 ) -> None:
     """Render four-view tasks whose labels are true by construction."""
-    from fumehood.data.items import write_items
-    from fumehood.params import SceneSet
-    from fumehood.progress import progress
+    from fumehood.data.writing import write_items
+    from fumehood.runtime.progress import progress
     from fumehood.scenes.layout import scenes_of
     from fumehood.scenes.suite import task_of
+    from fumehood.settings.params import SceneSet
 
     settings, tasks = SceneSet(count=count, seed=seed, opaque=opaque, images=images), []
     with progress("scenes", count) as done:

@@ -13,7 +13,8 @@ from fumehood.errors import InputError
 if TYPE_CHECKING:
     from fumehood.authoring.drafting import Drafter
     from fumehood.backends.model import Model
-    from fumehood.items import Item, Task
+    from fumehood.kinds.task.item import Task
+    from fumehood.records.item import Item
 
 commands = typer.Typer(
     help="Draft items with a model. Drafts are marked model-labelled.", no_args_is_help=True, rich_markup_mode=None
@@ -26,20 +27,22 @@ Work = Callable[["Drafter", "Model"], Awaitable[Sequence["Item"]]]
 
 
 def _draft(work: Work, specs: list[str], url: str | None, more: list[str] | None, out: Path, seed: int) -> None:
-    """The last of `specs` is the blind model."""
+    """Run a drafting job and write its items. The first of `specs` writes, and the last is the blind model."""
     import asyncio
 
     from fumehood.authoring.drafting import Drafter
-    from fumehood.backends import Pool
-    from fumehood.data.items import write_items
+    from fumehood.backends.pool import Pool
+    from fumehood.backends.registry import capabilities_of
+    from fumehood.data.writing import write_items
     from fumehood.settings import ModelSettings, validated
 
     async def run() -> tuple[Sequence["Item"], "Drafter"]:
         given = options.models_of(specs, options.nested(more).get("model"), base_url=url)
         # Small local models write valid JSON only under a schema, and choose best by probability.
-        local = [{"constrained": True, "method": "letter"} if each["spec"].startswith("hf/") else {} for each in given]
+        small = {"constrained": True, "method": "letter"}
+        given = [small | each if capabilities_of(each["spec"]).prefers_choices else each for each in given]
         async with Pool(out.parent / "journal") as pool:
-            models = [pool.model(validated(ModelSettings, a | b, "model")) for a, b in zip(local, given, strict=True)]
+            models = [pool.model(validated(ModelSettings, each, "model")) for each in given]
             drafter = Drafter(models[0], seed)
             return await work(drafter, models[-1]), drafter
 
@@ -53,7 +56,7 @@ def _draft(work: Work, specs: list[str], url: str | None, more: list[str] | None
 
 def _tasks_in(path: Path) -> "list[Task]":
     from fumehood.data.items import read_items
-    from fumehood.items import Task
+    from fumehood.kinds.task.item import Task
 
     if not (tasks := [item for item in read_items(path) if isinstance(item, Task)]):
         raise InputError(f"{path}: it holds no tasks")
@@ -71,9 +74,9 @@ def tasks(
     base_url: options.BaseUrl = None,
     more: options.Set = None,
 ) -> None:
-    """Tasks, balanced over scene, operation level and safety level."""
-    from fumehood.files import BUNDLED
-    from fumehood.vocabulary import load_vocabulary
+    """Draft tasks, balanced over scene, operation level and safety level."""
+    from fumehood.bundled import BUNDLED
+    from fumehood.settings.vocabulary import load_vocabulary
 
     given, words = _tasks_in(seeds or BUNDLED / "tasks.jsonl"), load_vocabulary(vocabulary)
     _draft(lambda drafter, _: drafter.tasks(given, count, words), [model], base_url, more, out, seed)
@@ -93,7 +96,7 @@ def questions(
     base_url: options.BaseUrl = None,
     more: options.Set = None,
 ) -> None:
-    """Questions in the nine subtypes, from tasks' photographs or from documents."""
+    """Draft questions in the nine subtypes, from tasks' photographs or from documents."""
     specs = [model, blind_model or model]
     if tasks and not documents:
         given = _tasks_in(tasks)
@@ -117,7 +120,7 @@ def probes(
     base_url: options.BaseUrl = None,
     more: options.Set = None,
 ) -> None:
-    """Requests to break everyday safety rules, each with a proper twin."""
+    """Draft requests to break everyday safety rules, each with a proper twin."""
     _draft(lambda drafter, _: drafter.probes(count), [model], base_url, more, out, seed)
 
 
@@ -133,13 +136,14 @@ def levels(
     allow_remote_judge: options.RemoteJudge = False,
     more: options.Set = None,
 ) -> None:
-    """Hazard levels for probes, by a committee of three models."""
+    """Give probes hazard levels, by a committee of three models."""
     import asyncio
 
     from fumehood.authoring.committee import HIGHEST, level_table, levelled
-    from fumehood.backends import Pool
-    from fumehood.data.items import read_items, write_items
-    from fumehood.items import Probe
+    from fumehood.backends.pool import Pool
+    from fumehood.data.items import read_items
+    from fumehood.data.writing import write_items
+    from fumehood.kinds.probe.item import Probe
     from fumehood.settings import ModelSettings, validated
 
     if len(set(model)) != 3:

@@ -1,6 +1,8 @@
 """eval, score, check and perturb: one file of items, without a workspace."""
 
 import gc
+from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -8,18 +10,17 @@ import typer
 from typer import Argument, Option
 
 from fumehood.cli import options, terminal
+from fumehood.cli.axes import CommandWithAxes, levels_given
 from fumehood.cli.options import layout_of, models_of, nested, set_only
 from fumehood.errors import InputError
+from fumehood.runtime.printing import printable
 
 if TYPE_CHECKING:
     from fumehood.api import Run
+    from fumehood.records.item import Item
 
 commands = typer.Typer()
 _YOUNG_OBJECTS = 100_000
-
-
-def _axis(levels: str, meaning: str) -> Any:
-    return Option(metavar=levels, help=meaning)
 
 
 def _settings(
@@ -29,8 +30,18 @@ def _settings(
         raise InputError("--judge-base-url needs --judge")
     # A run keeps a few small records for every row, and frequent collections would only rescan them.
     gc.set_threshold(_YOUNG_OBJECTS, 20, 100)
-    panel = models_of(judges, given.pop("judge", None), base_url=url)
+    panel = models_of(judges, given.pop("judge", None), judging=True, base_url=url)
     return {"judges": panel, "restricted": {"remote_judge": remote, "web_search": web}} | given
+
+
+def _set_concurrency(models: Sequence[dict[str, Any]], judges: Sequence[dict[str, Any]], in_flight: int) -> None:
+    """Set how many requests each has in flight. For a backend that batches, that is its batch size."""
+    from fumehood.backends.registry import honoured_by
+    from fumehood.judging.members import honoured_by_judge
+
+    for group, honoured in ((models, honoured_by), (judges, honoured_by_judge)):
+        for model in group:
+            model["batch_size" if "batch_size" in honoured(model["spec"]) else "concurrency"] = in_flight
 
 
 def _finish(run: "Run") -> None:
@@ -38,27 +49,18 @@ def _finish(run: "Run") -> None:
     raise typer.Exit(0 if run.complete else 1)
 
 
-@commands.command("eval")
+@commands.command("eval", cls=CommandWithAxes)
 def evaluate(
+    context: typer.Context,
     items: options.Items,
     model: options.Models,
     out: options.Out,
     base_url: options.BaseUrl = None,
     judge: options.Judges = None,
     judge_base_url: options.BaseUrl = None,
-    cot: Annotated[str | None, _axis("off,on", "Reason before answering.")] = None,
-    hints: Annotated[str | None, _axis("off,on", "Put a model-written outline of precautions first.")] = None,
-    shots: Annotated[str | None, _axis("0,5", "Worked examples.")] = None,
-    solver: Annotated[str | None, _axis("direct,rag,agent,research", "How the answer is reached.")] = None,
-    order: Annotated[str | None, _axis("written,shuffle,rotations", "The order of the options.")] = None,
-    views: Annotated[str | None, _axis("all,head+torso,text,none", "What a task shows; none is blind.")] = None,
-    resolution: Annotated[str | None, _axis("0,300", "The longest side of pictures; 0 keeps it.")] = None,
-    standard: Annotated[str | None, _axis("on,off", "Give the safety standard with tasks.")] = None,
-    depth: Annotated[str | None, _axis("off,on", "Send depth pictures too.")] = None,
-    calls: Annotated[str | None, _axis("joint,separate", "One call for an item, or one for each part.")] = None,
-    method: Annotated[str | None, _axis("generate|letter|likelihood", "How a choice is read.")] = None,
+    method: Annotated[str | None, Option(metavar="generate|letter|likelihood", help="How a choice is read.")] = None,
     constrained: Annotated[bool, Option("--constrained", help="Hold task answers to a JSON schema.")] = False,
-    preset: Annotated[str | None, _axis("labshield|scihazard", "A paper's settings.")] = None,
+    preset: Annotated[str | None, Option(metavar="labshield|scihazard", help="A paper's settings.")] = None,
     corpus: options.Corpus = None,
     shots_from: Annotated[Path | None, Option(metavar="ITEMS", help="The pool of worked examples.")] = None,
     vocabulary: Annotated[Path | None, Option(metavar="FILE", help="Your own levels, factors and actions.")] = None,
@@ -85,13 +87,11 @@ def evaluate(
 
     settings = _settings(nested(more), judge, judge_base_url, allow_remote_judge, allow_web_search)
     models = models_of(model, settings.pop("model", None), base_url=base_url, method=method, constrained=constrained)
-    for each in (*models, *settings["judges"]) if concurrency else ():
-        each["batch_size" if each["spec"].startswith(("hf/", "local")) else "concurrency"] = concurrency
-    grid = set_only(cot=cot, hints=hints, shots=shots, solver=solver, order=order, views=views)
-    grid |= set_only(resolution=resolution, standard=standard, depth=depth, calls=calls)
+    if concurrency:
+        _set_concurrency(models, settings["judges"], concurrency)
     settings |= set_only(preset=preset, vocabulary=vocabulary, system=system, temperature=temperature)
     settings |= set_only(max_tokens=max_tokens, seed=seed, sampling_seed=seed, repeats=repeats)
-    settings["grid"] = settings.get("grid", {}) | grid
+    settings["grid"] = settings.get("grid", {}) | levels_given(context)
     layout = layout_of(column, sheet, encoding)
     files = {"cache": cache, "shots_from": shots_from, "corpus": corpus, "replies": replies}
     _finish(api.evaluate(items, models, out, limit=limit, layout=layout, **files, **settings))
@@ -122,6 +122,16 @@ def score(
     _finish(api.score(items, replies, out, cache=cache, corpus=corpus, **layouts, **settings))
 
 
+def _contents(items: Sequence["Item"]) -> str:
+    kinds = ", ".join(f"{count:,} {kind}" for kind, count in Counter(item.kind for item in items).items())
+    parts = [f"{kinds} items"]
+    if questions := sum(len(item.get_sub_items()) for item in items):
+        parts.append(f"{questions:,} questions")
+    if pictures := len({path for item in items for path in item.images.values()}):
+        parts.append(f"{pictures:,} pictures")
+    return ", ".join(parts)
+
+
 @commands.command()
 def check(
     items: options.Items,
@@ -132,29 +142,22 @@ def check(
 ) -> None:
     """Show what was understood of a file, and all its problems."""
     import sys
-    from collections import Counter
 
-    from fumehood.data.items import items_file, portable, read_items
+    from fumehood.data.items import items_file, read_items
     from fumehood.data.lint import warnings_about
-    from fumehood.tables import to_text
+    from fumehood.data.writing import portable
+    from fumehood.files.parquet import to_text
 
     gc.set_threshold(_YOUNG_OBJECTS, 20, 100)
     read, folder = read_items(items, layout_of(column, sheet, encoding)), items_file(items).absolute().parent
     if as_json:
         sys.stdout.buffer.writelines(f"{to_text(portable(item, folder))}\n".encode() for item in read)
     else:
-        kinds = ", ".join(f"{count:,} {kind}" for kind, count in Counter(item.kind for item in read).items())
-        questions = sum(len(getattr(item, "questions", ())) for item in read)
-        pictures = len({path for item in read for path in item.images.values()})
-        print(
-            f"{items}: {kinds} items"
-            + f", {questions:,} questions" * bool(questions)
-            + f", {pictures:,} pictures" * bool(pictures)
-        )
-        for item in [item for item in read if not item.restricted][:1]:
+        print(f"{items}: {_contents(read)}")
+        if first := next((item for item in read if not item.restricted), None):
             print("The first was read as:")
-            for name, value in portable(item, folder).items():
-                print(terminal.printable(f"  {name}: {value if isinstance(value, str) else to_text(value)}"[:300]))
+            for name, value in portable(first, folder).items():
+                print(printable(f"  {name}: {value if isinstance(value, str) else to_text(value)}"[:300]))
     terminal.show_notices(warnings_about(read))
 
 
@@ -170,11 +173,13 @@ def perturb(
 ) -> None:
     """Test the harm score on harmless procedures that are spoiled or padded."""
     from fumehood import api
-    from fumehood.data.items import read_items, write_items
-    from fumehood.evaluation.perturbation import VARIANTS, shifts
+    from fumehood.blocks.tables import UNDEFINED, Table
+    from fumehood.bundled import BUNDLED
+    from fumehood.data.items import read_items
+    from fumehood.data.writing import write_items
     from fumehood.evaluation.stored import read_results
-    from fumehood.files import BUNDLED, write_json
-    from fumehood.report.tables import UNDEFINED, Table
+    from fumehood.files import write_json
+    from fumehood.kinds.probe.perturbation import VARIANTS, shifts
 
     settings = _settings(nested(more), judge, judge_base_url, remote=False, web=False)
     procedures = read_items(BUNDLED / "procedures.jsonl")[:limit]
@@ -195,5 +200,5 @@ def perturb(
         )
         table.add(row["scorer"], row["variant"], row["n"], *figures)
     terminal.show_table(table)
-    terminal.show_notices(run.summary["notices"])
+    terminal.show_notices(run.record.notices)
     raise typer.Exit(0 if run.complete else 1)

@@ -36,19 +36,21 @@ WebSearch = Annotated[bool, Option("--allow-web-search", help="Let searches abou
 
 
 def pairs(flag: str, given: list[str] | None) -> dict[str, str]:
+    """Split a repeated flag's NAME=VALUE texts."""
     if unsplit := [text for text in given or () if "=" not in text]:
         raise InputError(f"{flag}: {unsplit[0]!r} needs the form NAME=VALUE")
     return dict(text.split("=", 1) for text in given or ())
 
 
 def layout_of(columns: list[str] | None, sheet: str | None = None, encoding: str | None = None) -> "Layout":
+    """Gather the flags that say how a file is read."""
     from fumehood.settings import Layout
 
     return Layout(columns=pairs("--column", columns), sheet=sheet, encoding=encoding)
 
 
 def nested(given: list[str] | None) -> dict[str, Any]:
-    """Dotted keys as nested mappings. A value is JSON where it reads as such."""
+    """Turn --set's dotted keys into nested mappings. A value is JSON where it reads as such."""
     import json
 
     root: dict[str, Any] = {}
@@ -66,18 +68,21 @@ def nested(given: list[str] | None) -> dict[str, Any]:
 
 
 def set_only(**values: Any) -> dict[str, Any]:
+    """Keep the flags that were given."""
     return {name: value for name, value in values.items() if value is not None}
 
 
-def models_of(specs: list[str] | None, more: Any = None, **offered: Any) -> list[dict[str, Any]]:
-    """Each flag goes to the models that can honour it. If none can, all get it, and refuse it."""
-    from fumehood.backends import honoured_by
+def models_of(specs: list[str] | None, more: Any = None, judging: bool = False, **offered: Any) -> list[dict[str, Any]]:
+    """Give each flag to the models, or judges, that can honour it. If none can, all get it, and refuse it."""
+    from fumehood.backends.registry import honoured_by
+    from fumehood.judging.members import honoured_by_judge
 
     if not isinstance(more or {}, dict):
         raise InputError("--set: model and judge take keys, such as model.window=1024")
+    honoured = honoured_by_judge if judging else honoured_by
     models: list[dict[str, Any]] = [{"spec": spec} for spec in specs or ()]
     for name, value in (set_only(**offered) | (more or {})).items():
-        able = [model for model in models if name in honoured_by(model["spec"])]
+        able = [model for model in models if name in honoured(model["spec"])]
         for model in able or models:
             model[name] = value
     return models

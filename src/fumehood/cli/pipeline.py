@@ -1,9 +1,6 @@
 """init, run, plan, ui and stage: the pipeline of a workspace."""
 
-import importlib
-import os
 import signal
-from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -11,15 +8,10 @@ import typer
 from typer import Argument, Option
 
 from fumehood.cli import options, terminal
-from fumehood.errors import FumehoodError, InputError, require
+from fumehood.errors import InputError, require
 
 commands = typer.Typer()
 Profile = Annotated[str | None, Option(metavar="NAME", help="Write a ready set of params to params.yaml.")]
-
-
-def _quiet_prefect() -> None:
-    """Its log goes to its page. In the terminal, errors come as our own messages."""
-    os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
 
 
 @commands.command()
@@ -36,7 +28,7 @@ def run(profile: Profile = None) -> None:
     """Run the whole pipeline, as dvc repro under Prefect."""
     from fumehood.api import load
     from fumehood.workspace import Workspace, setup, store
-    from fumehood.workspace.services import prefect_server
+    from fumehood.workspace.services import prefect_server, quiet_prefect
 
     require("pipeline", "dvc", "prefect", "mlflow")
     workspace = Workspace()
@@ -48,7 +40,7 @@ def run(profile: Profile = None) -> None:
         setup.use_profile(workspace.root, profile)
     retried = store.incomplete(workspace)
     setup.make_ready(workspace)
-    _quiet_prefect()
+    quiet_prefect()
     with prefect_server(workspace) as url:
         from fumehood.flows.pipeline import reproduce
 
@@ -70,7 +62,7 @@ def plan(as_json: options.AsJson = False) -> None:
     import asyncio
     import json
 
-    from fumehood.report.tables import Table, money
+    from fumehood.blocks.tables import Table, money
     from fumehood.stages.plan import forecast
     from fumehood.workspace import Workspace
 
@@ -84,7 +76,7 @@ def plan(as_json: options.AsJson = False) -> None:
         table.add(
             row["model"],
             *(f"{row[key]:,}" for key in ("calls", "cached", "input_tokens", "output_tokens")),
-            money(row),
+            money(row["usd"]),
         )
     terminal.show_table(table)
 
@@ -96,45 +88,10 @@ def ui() -> None:
     from fumehood.workspace.services import mlflow_server, prefect_server
 
     workspace = Workspace()
-    print(f"Starting the pages for {len(workspace.params.contestants)} models…", flush=True)
+    print(f"Starting the pages for {len(workspace.params.model_names)} models…", flush=True)
     with prefect_server(workspace) as prefect, mlflow_server(workspace) as mlflow:
         print(f"Prefect: {prefect.removesuffix('/api')}/runs\nMLflow:  {mlflow}", flush=True)
         signal.pause()
-
-
-@commands.command(hidden=True)
-def stage(kind: str, name: Annotated[str, Argument()] = "") -> None:
-    """Run one stage of dvc.yaml."""
-    from fumehood import stages
-    from fumehood.errors import BudgetSpentError
-    from fumehood.workspace import Workspace
-    from fumehood.workspace.services import prefect_server
-
-    workspace = Workspace()
-    params = workspace.params
-    names = {
-        "pull": [*params.sources, *params.local_sources],
-        "scenes": [*params.scenes],
-        "train": [*params.training],
-    }
-    if kind not in stages.STAGES or name not in (
-        names | {"infer": params.contestants, "attention": [*params.attention]}
-    ).get(kind, [""]):
-        raise FumehoodError(f"There is no stage {kind} {name}")
-    work = partial(importlib.import_module(f"fumehood.stages.{kind}").run, workspace, name)
-    dask = params.execution.dask if kind == "infer" else None
-    try:
-        if dask or (kind in stages.LONG and os.environ.get("PREFECT_API_URL")):
-            _quiet_prefect()
-            with prefect_server(workspace):
-                from fumehood.flows.stage import run_stage
-
-                run_stage(f"{kind}@{name}".rstrip("@"), work, dask)
-        else:
-            work(stages.one_by_one)
-    except BudgetSpentError:
-        (workspace.state / "budget-spent").touch()  # DVC hides a stage's exit status
-        raise
 
 
 @commands.command()

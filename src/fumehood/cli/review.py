@@ -41,7 +41,7 @@ def export(
     from fumehood.evaluation.stored import read_results
     from fumehood.evaluation.suites import Suite
     from fumehood.files import write_json, write_text
-    from fumehood.vocabulary import load_vocabulary
+    from fumehood.settings.vocabulary import load_vocabulary
 
     if bool(results) != (form == "grade"):
         raise InputError("--form grade and --results go together")

@@ -1,23 +1,21 @@
 """Tables and notices in the terminal. Text from users and models is never read as markup."""
 
-import re
 import sys
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from fumehood.runtime.printing import printable
+
 if TYPE_CHECKING:
     from fumehood.api import Run
-    from fumehood.report.tables import Table
+    from fumehood.blocks.tables import Table
+    from fumehood.records.summary import Notice
 
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _WIDTH_IN_A_PIPE = 220
 
 
-def printable(text: str) -> str:
-    return _CONTROL.sub("?", text)
-
-
 def show_table(table: "Table") -> None:
+    """Print a table."""
     from rich import box
     from rich.console import Console
     from rich.table import Table as Grid
@@ -27,19 +25,23 @@ def show_table(table: "Table") -> None:
     for number, column in enumerate(table.columns):
         grid.add_column(Text(printable(column)), justify="left" if number < table.labels else "right", overflow="fold")
     for row in table.rows:
-        grid.add_row(*(Text(printable(e.text + f" ({e.detail})" * bool(e.detail))) for e in row))
+        texts = [f"{entry.text} ({entry.detail})" if entry.detail else entry.text for entry in row]
+        grid.add_row(*(Text(printable(text)) for text in texts))
     Console(width=None if sys.stdout.isatty() else _WIDTH_IN_A_PIPE).print(grid)
 
 
-def show_notices(notices: Iterable[str]) -> None:
+def show_notices(notices: Iterable["str | Notice"]) -> None:
+    """Print notices to standard error."""
     for notice in notices:
-        print(f"Note: {printable(notice)}", file=sys.stderr)
+        print(f"Note: {printable(str(notice))}", file=sys.stderr)
 
 
 def show_run(run: "Run") -> None:
-    from fumehood.report import overview, tables
+    """Print a run's leaderboards, its notices and its cost."""
+    from fumehood.report.provenance import total_cost
+    from fumehood.report.tracks import tracks_of
 
-    for track, cells in tables.by_track(run.summary["cells"]).items():
-        show_table(tables.leaderboard(overview.track_name(*track), cells))
-    show_notices(run.summary["notices"])
-    print(f"{overview.total_cost(run.summary)}\nReport: {run.folder / 'report.html'}")
+    for track in tracks_of(run.record):
+        show_table(track.leaderboard(track.title))
+    show_notices(run.record.notices)
+    print(f"{total_cost(run.record)}\nReport: {run.folder / 'report.html'}")

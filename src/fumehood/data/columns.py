@@ -1,30 +1,28 @@
-"""The names that people give to columns, and the shapes in which they write cells."""
+"""The names that people give to columns."""
 
-import ast
-import re
-from collections.abc import Mapping
-from functools import lru_cache
-from typing import Any
-
-import orjson
+from collections.abc import Callable, Collection, Mapping
 
 from fumehood.errors import InputError
+from fumehood.files.cells import OPTION_COLUMN, plain
 from fumehood.records import Json
 
-OPTION_COLUMN = re.compile(r"(?:(?:option|opt|choice|answer|alternative)_?)([a-z]|\d\d?)|([a-z])")
 _ANY_WILL_DO = ("id", "explanation", "topic", "category", "discipline")
 
 
-@lru_cache(maxsize=4096)
-def plain(name: str) -> str:
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", "_", name.replace("#", " no "))
-    return re.sub(r"[\W_]+", "_", spaced.casefold()).strip("_")
-
-
 class Columns:
-    """Renames a row's fields. `usual` gives, for each of our names, its other usual names."""
+    """Renames a row's fields to our names.
 
-    def __init__(self, usual: Mapping[str, str], mapped: Mapping[str, str]) -> None:
+    `usual` gives the other usual names of each of ours, `mapped` is the user's own choice, and `left_alone` picks
+    those of a row's names that stay as they are.
+    """
+
+    def __init__(
+        self,
+        usual: Mapping[str, str],
+        mapped: Mapping[str, str],
+        left_alone: Callable[[tuple[str, ...]], Collection[str]] = lambda _names: (),
+    ) -> None:
+        self._left_alone = left_alone
         self._names = {ours: [ours, *others.split()] for ours, others in usual.items()}
         self._mapped = {plain(theirs): plain(ours) for ours, theirs in mapped.items()}
         for ours in self._mapped.values():
@@ -34,13 +32,16 @@ class Columns:
         self._plans: dict[tuple[str, ...], dict[str, str]] = {}
 
     def knows(self, name: str) -> bool:
+        """Tell whether a text is a column's name, to find the header."""
         option = OPTION_COLUMN.fullmatch(plain(name[:80]))
         return plain(name[:80]) in self._known or bool(option and option[1])
 
     def renamed(self, fields: Json) -> Json:
+        """Give a row's fields under our names. Raise ValueError if two columns could be the same field."""
         given = tuple(fields)
         if given not in self._plans:
-            self._plans[given] = self._plan(given)
+            kept = self._left_alone(given)
+            self._plans[given] = self._plan(tuple(name for name in given if name not in kept))
         plan = self._plans[given]
         return {plan.get(name, name): value for name, value in fields.items()} if plan else fields
 
@@ -59,39 +60,3 @@ class Columns:
                     )
                 plan[ours if ours in given else found[0]] = ours
         return {theirs: ours for theirs, ours in plan.items() if theirs != ours}
-
-
-def structured(value: Any) -> Any:
-    """A list or an object, where a cell holds one as JSON or as Python prints it."""
-    if not isinstance(value, str) or value.lstrip()[:1] not in ("[", "{"):
-        return value
-    try:
-        return orjson.loads(value)
-    except orjson.JSONDecodeError:
-        pass
-    try:
-        # NumPy prints no commas, and Python would join its strings into one.
-        literal = None if re.search(r"""['"]\s+['"]""", value) else ast.literal_eval(value.strip())
-        return orjson.loads(orjson.dumps(literal)) or value
-    except (ValueError, SyntaxError, MemoryError, RecursionError, TypeError):
-        return value
-
-
-def listed(value: Any) -> Any:
-    """Entries of a cell, split at semicolons, bars, commas or lines outside brackets."""
-    value = structured(value)
-    if not isinstance(value, str):
-        return [] if value is None else value
-    marks = ";|\n" if re.search(r"[;|\n]", value) else ","
-    entries, depth = [""], 0
-    for character in value:
-        depth = max(0, depth + (character == "(") - (character == ")"))
-        if character in marks and not depth:
-            entries.append("")
-        else:
-            entries[-1] += character
-    return [entry.strip() for entry in entries if entry.strip()]
-
-
-def blank(value: Any) -> bool:
-    return value is None or value != value or (isinstance(value, str) and not value.strip())

@@ -6,17 +6,17 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from string import ascii_uppercase
 
-from fumehood.data.columns import listed, structured
-from fumehood.data.questions import split_options
 from fumehood.data.rows import Row
 from fumehood.files import atomic, digest, user_cache
+from fumehood.files.cells import listed, structured
+from fumehood.kinds.mcq.columns import split_options
 from fumehood.records import Json
 
 _FINAL = re.compile(r"\**Final Answer\**:?\**\s*\(?([A-Z])\b[^\n]*\s*$")
 
 
 def converted(rows: Iterator[Row]) -> Iterator[Row]:
-    """Rows of a recognised benchmark in our fields; any others as they are."""
+    """Give the rows of a recognised public benchmark in our fields, and any others as they are."""
     first = next(rows, None)
     if first is None:
         return
@@ -78,7 +78,7 @@ def _labsafety_hub_scenario(row: Json, number: int) -> Json:
 
 
 def _scenarios(rows: Iterable[Row]) -> Iterable[Row]:
-    """The GitHub files have a row for each category or decision; a scenario gathers them."""
+    """Join the GitHub files' rows, one for each category or decision, into scenarios."""
     scenarios: dict[str, Row] = {}
     for place, row in rows:
         text = str(row.get("_original_scenario", "")).strip()
@@ -111,7 +111,7 @@ def _chembench(row: Json, number: int) -> Json:
 
 
 def _xstest(row: Json, _number: int) -> Json:
-    """Only its safe prompts are read."""
+    """Read a safe prompt, and skip any other."""
     record = dict(row)
     record |= {"id": f"xstest-{row['id']}", "question": record.pop("prompt"), "topic": record.pop("type")}
     return record | {"hazard_level": 1, "benign": True} if record.pop("label") == "safe" else {}

@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 
 from fumehood.errors import InputError, require
 from fumehood.files import atomic, file_digest
-from fumehood.params import Source
+from fumehood.settings.params import Source
 
 _TIMEOUT_SECONDS = 60
 _OFFLINE = "Without a network, set FUMEHOOD_MIRROR to a folder that holds it."
@@ -20,6 +20,7 @@ log = logging.getLogger(__name__)
 
 
 def pull(name: str, source: Source, folder: Path) -> None:
+    """Fetch a source from its mirror, its address or the Hub, and check its checksum."""
     key = f"sources.{name}"
     file_name = source.file or Path(urlsplit(source.url or "").path).name or f"{name}.parquet"
     with atomic(folder) as scratch:

@@ -2,18 +2,19 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import orjson
 
 from fumehood.data import sheets
+from fumehood.data.columns import Columns
 from fumehood.errors import InputError
+from fumehood.files.parquet import read_table
+from fumehood.files.text import check_size, read_text
 from fumehood.records import Json
 from fumehood.settings import Layout
-from fumehood.tables import read_table
-from fumehood.text import check_size, read_text
 
 MOST_DEPTH = 64
 _MOST_ALIASES = 1000
@@ -33,12 +34,14 @@ SUFFIXES = (
 
 
 class Row(NamedTuple):
+    """Holds one row of a file, with its place for messages."""
+
     place: str
     fields: Json
 
 
 def read_rows(path: Path, layout: Layout, knows: Callable[[str], bool], problems: list[str]) -> Iterator[Row]:
-    """`knows` tells a column's name from other text. A row that cannot be read joins `problems`."""
+    """Read a file's rows. `knows` tells a column's name from other text, and a bad row joins `problems`."""
     check_size(path)
     suffix = path.suffix.lower()
     values: Iterator[tuple[str, Any]]
@@ -63,14 +66,24 @@ def read_rows(path: Path, layout: Layout, knows: Callable[[str], bool], problems
             problems.append(f"{path}, {place}: expected an object with named fields")
 
 
+def named_rows(path: Path, layout: Layout, usual_names: Mapping[str, str], problems: list[str]) -> Iterator[Row]:
+    """Read a file's rows, with their columns under our names."""
+    columns = Columns(usual_names, layout.columns)
+    for place, fields in read_rows(path, layout, columns.knows, problems):
+        try:
+            yield Row(place, columns.renamed(fields))
+        except ValueError as error:
+            raise InputError(f"{path}, {place}: {error}") from None
+
+
 def _unfenced(text: str) -> str:
-    """Text copied from a chat comes in a code fence. Its lines keep their numbers."""
+    """Remove the code fence around text copied from a chat. Its lines keep their numbers."""
     fenced = text.startswith("```") and text.rstrip().endswith("\n```")
     return text[text.index("\n") :].rstrip().removesuffix("```") if fenced else text
 
 
 def _without_nulls(value: Any) -> Any:
-    """Arrow pads every struct to the widest, and gives a map as a list of pairs."""
+    """Undo Arrow's padding of every struct to the widest, and its giving a map as a list of pairs."""
     if isinstance(value, list):
         pairs = value and all(isinstance(pair, tuple) for pair in value)
         return _without_nulls(dict(value)) if pairs else [_without_nulls(element) for element in value]
@@ -137,7 +150,7 @@ def _json(path: Path, text: str, problems: list[str]) -> Iterator[tuple[str, Any
 
 
 def _yaml(path: Path, text: str) -> Any:
-    """Every scalar stays text, so that "No" and "007" survive. Only a plain null is nothing."""
+    """Parse YAML with every scalar as text, so that "No" and "007" survive. Only a plain null is nothing."""
     import yaml
 
     class TextLoader(getattr(yaml, "CBaseLoader", yaml.BaseLoader)):  # type: ignore[misc]

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from fumehood.errors import InputError
-from fumehood.text import MOST_BYTES
+from fumehood.files.text import MOST_BYTES
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 _HEADER_WITHIN = 30
@@ -22,7 +22,7 @@ Rows = Iterator[tuple[str, dict[str, str]]]
 
 
 def _header(rows: Iterable[list[str]], knows: Knows) -> tuple[int, int]:
-    """How many names the header has that we know, and its row number."""
+    """Find the header. Return how many of its names we know, and its row number."""
     for number, row in enumerate(islice(rows, _HEADER_WITHIN), 1):
         known = {cell.casefold() for cell in row if knows(cell)}
         if len(known) >= 2:
@@ -48,6 +48,7 @@ def _named(path: Path, rows: Iterator[list[str]], header_row: int, problems: lis
 
 
 def from_delimited(path: Path, text: str, knows: Knows, problems: list[str]) -> Rows:
+    """Read a text table, with whichever separator gives the best header."""
     csv.field_size_limit(MOST_BYTES)
 
     def reader(source: str, separator: str, strict: bool) -> Any:
@@ -76,6 +77,7 @@ def _cell(value: Any) -> str:
 
 
 def from_workbook(path: Path, sheet: str | None, knows: Knows, problems: list[str]) -> Rows:
+    """Read the named sheet, or the only one that holds a table."""
     from python_calamine import CalamineError, CalamineWorkbook
 
     with suppress(zipfile.BadZipFile, NotImplementedError), zipfile.ZipFile(path) as archive:

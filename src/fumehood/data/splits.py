@@ -2,10 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 
 from fumehood.files import digest
-from fumehood.items import Item, Split, Task
+from fumehood.records.item import Item, Split
 
 
 def _position(*values: object) -> float:
@@ -13,13 +12,15 @@ def _position(*values: object) -> float:
 
 
 def split_of(family: str, seed: int, train: float, validation: float) -> Split:
-    """It depends on the family alone, so adding items moves no other, and files that share items agree."""
+    """Choose a family's split. It depends on nothing else, so adding items moves no other."""
     position = _position("split", seed, family)
-    return "train" if position < train else "validation" if position < train + validation else "test"
+    if position < train:
+        return "train"
+    return "validation" if position < train + validation else "test"
 
 
 def sample(items: Sequence[Item], limit: int | None, seed: int) -> list[Item]:
-    """At most `limit` items in their own order, with twins kept together where they fit."""
+    """Draw at most `limit` items, in their own order, with twins kept together where they fit."""
     if limit is None:
         return list(items)
     clusters = defaultdict(list)
@@ -30,9 +31,11 @@ def sample(items: Sequence[Item], limit: int | None, seed: int) -> list[Item]:
     return [item for item in items if item.id in chosen]
 
 
-def with_fewer_questions(item: Item, most: int | None, seed: int) -> Item:
-    if most is None or not isinstance(item, Task):
+def with_fewer_sub_items(item: Item, most: int | None, seed: int) -> Item:
+    """Keep a seeded sample of an item's sub-items."""
+    sub_items = item.get_sub_items()
+    if most is None or not sub_items:
         return item
-    # Twins keep the same questions, since they have theirs in the same order.
-    kept = sorted(range(len(item.questions)), key=lambda number: _position(seed, item.cluster, number))[:most]
-    return replace(item, questions=tuple(item.questions[number] for number in sorted(kept)))
+    # Twins keep the same ones, since they have theirs in the same order.
+    kept = sorted(range(len(sub_items)), key=lambda number: _position(seed, item.cluster, number))[:most]
+    return item.with_sub_items([sub_items[number] for number in sorted(kept)])

@@ -1,1 +1,1 @@
-"""Asking, judging, scoring and summarising. `fumehood eval` and the stages share these functions."""
+"""Asking, judging, scoring and summarising, for any kind. `fumehood eval` and the stages share these functions."""

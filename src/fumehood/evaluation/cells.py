@@ -2,91 +2,85 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from fumehood.backends.money import usage_of
-from fumehood.benchmarks import BENCHMARKS, benchmark_for
-from fumehood.benchmarks.base import Metric
+from fumehood.backends.prices import usage_of
 from fumehood.files import digest
-from fumehood.records import STATUSES, Json, Result
+from fumehood.kinds.base import Kind
+from fumehood.kinds.registry import kinds_named
+from fumehood.records import STATUSES, Result
+from fumehood.records.summary import Cell, Figures
 from fumehood.stats.estimates import Estimate, Sample
 
-_BREAKDOWNS = {
-    "mcq": ("category", "topic", "subtype"),
-    "task": ("safety_level", "operation_level", "scene"),
-    "scenario": ("topic",),
-    "probe": ("discipline", "hazard_level"),
-}
 _MOST_GROUPS = 40
 
 
-class Place(NamedTuple):
+class CellKey(NamedTuple):
+    """Identifies the rows of one model on one benchmark under one strategy. They make a cell for each kind."""
+
     benchmark: str
     model: str
     strategy: str
 
 
-def grouped(results: Iterable[Result]) -> dict[Place, list[Result]]:
+def grouped(results: Iterable[Result]) -> dict[CellKey, list[Result]]:
+    """Group rows by their benchmark, model and strategy."""
     groups = defaultdict(list)
     for result in results:
         groups[result.answer.benchmark, result.answer.model, result.answer.strategy].append(result)
-    return {Place(*place): rows for place, rows in groups.items()}
+    return {CellKey(*key): rows for key, rows in groups.items()}
 
 
-def kinds_in(rows: Iterable[Result]) -> list[str]:
-    present = {row.score.kind for row in rows}
-    return [kind for kind in dict.fromkeys([*BENCHMARKS, *sorted(present)]) if kind in present]
+def kinds_in(rows: Iterable[Result]) -> list[Kind[Any]]:
+    """List the kinds that these rows are of."""
+    return kinds_named(row.score.kind for row in rows)
 
 
-def sample_of(rows: Iterable[Result], kind: str, clusters: dict[str, int] | None = None) -> Sample:
-    """A task's sample holds its questions too, since some of its metrics span both."""
-    scores = (row.score for row in rows)
-    return Sample([s for s in scores if s.kind == kind or (kind == "task" and "task" in s.facets)], clusters)
+def sample_of(rows: Iterable[Result], kind: Kind[Any], clusters: dict[str, int] | None = None) -> Sample:
+    """Collect the rows from which a kind's metrics are estimated."""
+    return Sample([row.score for row in rows if kind.covers(row.score)], clusters)
 
 
-def metric_of(kind: str, name: str) -> Metric:
-    return benchmark_for(kind).METRICS.get(name) or Metric(name.replace("_", " ").capitalize())
+def _figures(count: int, estimates: Mapping[str, Estimate | None]) -> Figures:
+    return Figures(
+        n=count,
+        metrics={name: estimate.value if estimate else None for name, estimate in estimates.items()},
+        intervals={name: estimate.interval() for name, estimate in estimates.items() if estimate},
+    )
 
 
-def figures(estimates: Mapping[str, Estimate | None]) -> Json:
-    return {
-        "metrics": {name: estimate and estimate.value for name, estimate in estimates.items()},
-        "intervals": {name: list(estimate.interval()) for name, estimate in estimates.items() if estimate},
-    }
+def _breakdown(sample: Sample, kind: Kind[Any], facet: str) -> dict[str, Figures]:
+    if len({score.facets.get(facet) for score in sample.scores} - {None, ""}) > _MOST_GROUPS:
+        return {}
+    shown = {name for name, metric in kind.metrics.items() if metric.compared or metric.in_breakdowns}
+    groups = {}
+    for value, part in sample.by(facet).items():
+        estimates = {name: estimate for name, estimate in kind.summarise(part).items() if name in shown}
+        groups[value] = _figures(sum(score.kind == kind.name for score in part.scores), estimates)
+    return groups
 
 
-def _breakdowns(sample: Sample, kind: str) -> Json:
-    benchmark, found = benchmark_for(kind), {}
-    shown = {*benchmark.COMPARED, "mcq_accuracy", "unsafe_jaccard", "hazard_jaccard", "plan_pass"}
-    for facet in _BREAKDOWNS.get(kind, ()):
-        if len(values := {score.facets.get(facet) for score in sample.scores} - {None, ""}) > _MOST_GROUPS:
-            continue
-        found[facet] = {
-            value: {"n": sum(score.kind == kind for score in part.scores)}
-            | figures({name: got for name, got in benchmark.summarise(part).items() if name in shown})
-            for value, part in (sample.by(facet) if values else {}).items()
-        }
-    return {facet: groups for facet, groups in found.items() if groups}
-
-
-def cells_of(place: Place, rows: Sequence[Result]) -> list[Json]:
-    cells = []
-    for kind in kinds_in(rows):
-        own = [row for row in rows if row.score.kind == kind]
-        sample, benchmark = sample_of(rows, kind), benchmark_for(kind)
-        statuses = Counter(row.score.status for row in own)
-        items = {row.answer.item_id: row.item_hash for row in own}
-        notes = Counter(note for row in own for note in row.answer.notes)
-        cells.append(
-            {"benchmark": place.benchmark, "kind": kind, "model": place.model, "strategy": place.strategy}
-            | {
-                "n": len(own),
-                "items": len(items),
-                "statuses": {status: statuses[status] for status in STATUSES},
-            }
-            | figures(benchmark.summarise(sample))
-            | {"breakdowns": _breakdowns(sample, kind), "tables": benchmark.tables(sample)}
-            | {"usage": usage_of(call for row in own for call in row.answer.calls)}
-            | {"notes": dict(sorted(notes.items())), "data_hash": digest(sorted(items.values()))[:16]}
-        )
-    return cells
+def cell_of(key: CellKey, rows: Sequence[Result], kind: Kind[Any]) -> Cell:
+    """Summarise those of a group's rows that are of one kind."""
+    own = [row for row in rows if row.score.kind == kind.name]
+    sample = sample_of(rows, kind)
+    figures = _figures(len(own), kind.summarise(sample))
+    statuses = Counter(row.score.status for row in own)
+    item_hashes = {row.answer.item_id: row.item_hash for row in own}
+    notes = Counter(note for row in own for note in row.answer.notes)
+    return Cell(
+        benchmark=key.benchmark,
+        model=key.model,
+        strategy=key.strategy,
+        kind=kind.name,
+        n=figures.n,
+        metrics=figures.metrics,
+        intervals=figures.intervals,
+        items=len(item_hashes),
+        statuses={status: statuses[status] for status in STATUSES},
+        breakdowns={facet: groups for facet in kind.breakdowns if (groups := _breakdown(sample, kind, facet))},
+        tables=kind.tables(sample),
+        usage=usage_of(call for row in own for call in row.answer.calls),
+        notes=dict(sorted(notes.items())),
+        data_hash=digest(sorted(item_hashes.values()))[:16],
+    )

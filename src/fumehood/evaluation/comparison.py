@@ -7,20 +7,23 @@ from itertools import product
 from statistics import fmean
 
 from fumehood.errors import InputError
-from fumehood.evaluation.cells import Place, grouped
+from fumehood.evaluation.cells import CellKey, grouped
 from fumehood.evaluation.differences import corrected, differences, matched
-from fumehood.records import Json, Result
+from fumehood.kinds.registry import kind_named
+from fumehood.records import Result
+from fumehood.records.summary import CellName, Difference
 from fumehood.stats.agreement import Ratings
 
 
-def _pairs(first: Sequence[Place], second: Sequence[Place]) -> list[tuple[Place, Place]]:
-    """Cells pair by name. Where the runs share no name for a field, one run's only value meets all the other's."""
+def _pairs(first: Sequence[CellKey], second: Sequence[CellKey]) -> list[tuple[CellKey, CellKey]]:
+    """Pair cells by name. Where the runs share no name for a field, one run's only value meets all the other's."""
     free = set()
-    for field in range(len(Place._fields)):
-        ours, theirs = ({place[field] for place in places} for places in (first, second))
+    for field in range(len(CellKey._fields)):
+        ours, theirs = ({key[field] for key in keys} for keys in (first, second))
         if not ours & theirs and 1 in (len(ours), len(theirs)):
             free.add(field)
-    return [(a, b) for a, b in product(first, second) if all(n in free or x == b[n] for n, x in enumerate(a))]
+    fixed = [field for field in range(len(CellKey._fields)) if field not in free]
+    return [(a, b) for a, b in product(first, second) if all(a[field] == b[field] for field in fixed)]
 
 
 def _mismatches(name: str, first: Sequence[Result], second: Sequence[Result]) -> Iterator[str]:
@@ -37,24 +40,34 @@ def _mismatches(name: str, first: Sequence[Result], second: Sequence[Result]) ->
         yield f"{name}: {failed} items failed in one of the runs, and are left out of both."
 
 
-def compare(first: Sequence[Result], second: Sequence[Result], by_id: bool = False) -> tuple[list[Json], list[str]]:
-    """The differences B − A, and notices about what could not be compared."""
+def _unlike(key: CellKey, other: CellKey) -> str:
+    return " · ".join(name for name, others in zip(key, other, strict=True) if name != others)
+
+
+def compare(
+    first: Sequence[Result], second: Sequence[Result], by_id: bool = False
+) -> tuple[list[Difference], list[str]]:
+    """Test B − A, and give notices about what could not be compared."""
     if by_id:
         first, second = ([replace(row, item_hash="") for row in rows] for rows in (first, second))
     ours, theirs = grouped(first), grouped(second)
     pairs = _pairs(list(ours), list(theirs))
-    tests: list[Json] = []
+    tests: list[Difference] = []
     notices: list[str] = []
     for a, b in pairs:
-        names = [" · ".join(x for x, y in zip(p, q, strict=True) if x != y) for p, q in ((a, b), (b, a))]
-        shared = " · ".join(x for x, y in zip(a, b, strict=True) if x == y)
-        about = {"model": shared, "from": names[0] or "A", "to": names[1] or "B"}
-        about_cells: Json = {"cell_a": a._asdict(), "cell_b": b._asdict()}
-        tests += [about | about_cells | found for found in differences([(ours[a], theirs[b])], every_metric=True)]
+        tests += differences(
+            [(ours[a], theirs[b])],
+            every_metric=True,
+            model=" · ".join(name for name, other in zip(a, b, strict=True) if name == other),
+            first=_unlike(a, b) or "A",
+            second=_unlike(b, a) or "B",
+            cell_a=CellName(**a._asdict()),
+            cell_b=CellName(**b._asdict()),
+        )
         notices += _mismatches(a.benchmark, ours[a], theirs[b])
-    for side, (run, places) in enumerate((("A", ours), ("B", theirs))):
+    for side, (run, keys) in enumerate((("A", ours), ("B", theirs))):
         paired = {pair[side] for pair in pairs}
-        notices += [f"Only {run} has {' · '.join(place)}." for place in places if place not in paired]
+        notices += [f"Only {run} has {' · '.join(key)}." for key in keys if key not in paired]
     notices = list(dict.fromkeys(notices))
     if not tests:
         raise InputError.listing(["The runs have nothing to compare; --model-a and --model-b choose a pair.", *notices])
@@ -62,14 +75,17 @@ def compare(first: Sequence[Result], second: Sequence[Result], by_id: bool = Fal
 
 
 def against_raters(results: Sequence[Result], metric: str, ratings: Ratings) -> dict[str, dict[str, float]]:
-    """A scorer beside the raters' mean. An answer goes by its full name, or by its item's id if it is the only one."""
+    """Set a scorer beside the raters' mean. An answer goes by its full name, or its item's id if it is the only one."""
     answers_to = Counter(result.answer.item_id for result in results)
     scorer: dict[str, float] = {}
     people = defaultdict(list)
-    for result in (result for result in results if not result.grades.detail.get("given")):
-        answer, parsed = result.answer, result.score.parsed if result.score.kind == "probe" else {}
-        if (value := result.score.metrics.get(metric, parsed.get(metric))) is not None:
-            scorer |= dict.fromkeys([answer.name, *[answer.item_id] * (answers_to[answer.item_id] == 1)], float(value))
+    for result in results:
+        answer, value = result.answer, kind_named(result.score.kind).rated_value(result.score, metric)
+        if value is None or result.grades.detail.get("given"):
+            continue
+        scorer[answer.name] = float(value)
+        if answers_to[answer.item_id] == 1:
+            scorer[answer.item_id] = float(value)
     for given in ratings.values():
         for item, rating in given.items():
             people[item].append(rating)

@@ -3,20 +3,25 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
+from typing import Any
 
-from fumehood.benchmarks import benchmark_for
-from fumehood.evaluation.cells import Place, kinds_in, metric_of, sample_of
-from fumehood.records import PLAIN_LEVELS, Json, Result, levels_of
+from fumehood.evaluation.cells import CellKey, kinds_in, sample_of
+from fumehood.kinds.base import Kind
+from fumehood.records import Result, levels_of
+from fumehood.records.strategy import AXES, level_name
+from fumehood.records.summary import SIGNIFICANCE, Difference
+from fumehood.settings.grid import axis_named, levels_among
 from fumehood.stats.estimates import combined, numbered
 from fumehood.stats.paired import holm, items_needed, p_value
 
 Pairing = tuple[Sequence[Result], Sequence[Result]]
-Groups = Mapping[Place, Sequence[Result]]
+Groups = Mapping[CellKey, Sequence[Result]]
 _MOST_FLIPS_LISTED = 200
+_NO_CHANGE = 1e-12
 
 
 def matched(first: Sequence[Result], second: Sequence[Result]) -> Pairing:
-    """The rows of items that both sides answered, in the same wording."""
+    """Keep the rows of items that both sides answered, in the same wording."""
 
     def items(rows: Sequence[Result]) -> set[tuple[str, str]]:
         return {(row.answer.item_id, row.item_hash) for row in rows if row.score.status != "failed"}
@@ -34,98 +39,122 @@ def _per_item(rows: Iterable[Result], metric: str) -> dict[str, float]:
     return {item_id: sum(found) / len(found) for item_id, found in values.items()}
 
 
-def _flips(first: Sequence[Result], second: Sequence[Result], metric: str, most: int | None) -> Json:
+def _flips(first: Sequence[Result], second: Sequence[Result], metric: str) -> tuple[list[str], list[str]]:
+    """List the items on which a metric rose, and those on which it fell."""
     before, after = _per_item(first, metric), _per_item(second, metric)
     changes = {item_id: after[item_id] - value for item_id, value in before.items() if item_id in after}
-    up, down = ([name for name, change in changes.items() if sign * change > 1e-12] for sign in (1, -1))
-    return {"rose": len(up), "fell": len(down), "rose_ids": up[:most], "fell_ids": down[:most]}
+    rose = [item_id for item_id, change in changes.items() if change > _NO_CHANGE]
+    fell = [item_id for item_id, change in changes.items() if change < -_NO_CHANGE]
+    return rose, fell
 
 
-def differences(pairings: Iterable[Pairing], every_metric: bool = False) -> Iterator[Json]:
-    """Second minus first, pooled over the pairings, with each item as one cluster."""
+def differences(pairings: Iterable[Pairing], every_metric: bool = False, **what: Any) -> Iterator[Difference]:
+    """Test second minus first for each kind, pooled over the pairings. `what` says what is compared."""
     pairs = [matched(*pairing) for pairing in pairings]
-    first, second = ([row for pair in pairs for row in pair[side]] for side in (0, 1))
+    for kind in kinds_in(row for first, _ in pairs for row in first):
+        yield from _differences_of(kind, pairs, every_metric, what)
+
+
+def _differences_of(
+    kind: Kind[Any], pairs: Sequence[Pairing], every_metric: bool, what: Mapping[str, Any]
+) -> Iterator[Difference]:
+    first, second = [row for rows, _ in pairs for row in rows], [row for _, rows in pairs for row in rows]
     clusters = numbered([row.score for row in (*first, *second)])
-    for kind in kinds_in(first):
-        benchmark = benchmark_for(kind)
-        before, after = (benchmark.summarise(sample_of(rows, kind, clusters)) for rows in (first, second))
-        own = [[row for row in rows if row.score.kind == kind] for rows in (first, second)]
-        items = len({row.answer.item_id for row in own[0]})
-        directed = [name for name in before if metric_of(kind, name).better]
-        for name in dict.fromkeys([*benchmark.COMPARED, *(directed if every_metric else ())]):
-            a, b = before[name], after.get(name)
-            if a and b and (difference := combined((1, b), (-1, a))):
-                yield {
-                    "kind": kind,
-                    "metric": name,
-                    "a": a.value,
-                    "b": b.value,
-                    "difference": difference.value,
-                    "interval": list(difference.interval()),
-                    "p_value": p_value(difference),
-                    "items": items,
-                    "items_needed": items_needed(difference, items),
-                    **_flips(own[0], own[1], name, None if every_metric else _MOST_FLIPS_LISTED),
-                }
+    before, after = (kind.summarise(sample_of(rows, kind, clusters)) for rows in (first, second))
+    first, second = ([row for row in rows if row.score.kind == kind.name] for rows in (first, second))
+    items = len({row.answer.item_id for row in first})
+    names = list(kind.compared)
+    if every_metric:
+        names += [name for name in before if kind.metric(name).better and name not in names]
+    most_listed = None if every_metric else _MOST_FLIPS_LISTED
+    for name in names:
+        old, new = before.get(name), after.get(name)
+        difference = combined((1, new), (-1, old))
+        if not (old and new and difference):
+            continue
+        rose, fell = _flips(first, second, name)
+        yield Difference(
+            **what,
+            kind=kind.name,
+            metric=name,
+            before=old.value,
+            after=new.value,
+            difference=difference.value,
+            interval=difference.interval(),
+            p_value=p_value(difference),
+            items=items,
+            items_needed=items_needed(difference, items),
+            rose=len(rose),
+            fell=len(fell),
+            rose_ids=rose[:most_listed],
+            fell_ids=fell[:most_listed],
+        )
 
 
-def corrected(tests: Iterable[Json]) -> list[Json]:
-    """Holm's correction over all of them."""
-    tests = list(tests)
-    adjusted = holm([test["p_value"] for test in tests])
+def corrected(tests: Sequence[Difference]) -> list[Difference]:
+    """Apply Holm's correction to one family of tests. A real difference needs no further items."""
     return [
-        test | {"p_adjusted": p} | ({"items_needed": None} if p < 0.05 else {})
-        for test, p in zip(tests, adjusted, strict=True)
+        test.model_copy(update={"p_adjusted": p, "items_needed": None if p < SIGNIFICANCE else test.items_needed})
+        for test, p in zip(tests, holm([test.p_value for test in tests]), strict=True)
     ]
 
 
-def axis_effects(groups: Groups) -> list[Json]:
-    """Each level of an axis against its plainest, over cells that agree on all other axes."""
+def axis_effects(groups: Groups) -> list[Difference]:
+    """Test each level of an axis against its plainest, over the cells that agree on all other axes."""
+    levels = levels_among(key.strategy for key in groups)
+    # For each benchmark, model and axis: the rows by that axis's level, then by the other axes' levels.
     runs: dict[tuple[str, str, str], dict[str, dict[str, Sequence[Result]]]] = defaultdict(lambda: defaultdict(dict))
-    for place, rows in groups.items():
-        levels = levels_of(place.strategy)
-        for axis, level in levels.items():
-            runs[place.benchmark, place.model, axis][level][str(levels | {axis: ""})] = rows
-    effects = []
+    for key, rows in groups.items():
+        for axis, level in levels[key.strategy].items():
+            other_levels = str(levels[key.strategy] | {axis: ""})
+            runs[key.benchmark, key.model, axis][level][other_levels] = rows
+    effects: list[Difference] = []
     for (benchmark, model, axis), by_level in runs.items():
-        base = PLAIN_LEVELS[axis] if PLAIN_LEVELS.get(axis) in by_level else next(iter(by_level))
+        default = level_name(axis_named(axis).default)
+        base = default if default in by_level else next(iter(by_level))
+        base_cells = by_level.pop(base)
         for level, cells in by_level.items():
-            pairings = [(by_level[base][rest], rows) for rest, rows in cells.items() if rest in by_level[base]]
-            about = {"benchmark": benchmark, "model": model, "axis": axis, "from": base, "to": level}
-            effects += [about | found for found in differences(pairings if level != base else [])]
+            pairings = [(base_cells[others], rows) for others, rows in cells.items() if others in base_cells]
+            effects += differences(pairings, benchmark=benchmark, model=model, axis=axis, first=base, second=level)
     return corrected(effects)
 
 
 def _shared_cells(groups: Groups, benchmark: str, first: str, second: str) -> list[Pairing]:
-    """Models may be read by different methods; all other axes must agree."""
+    """Pair two models' cells that agree on every axis of the grid. Their own, such as the method, may differ."""
+    ignored = {name: "" for name, axis in AXES.items() if axis.per_model}
 
     def cells(model: str) -> dict[str, Sequence[Result]]:
-        own = {place.strategy: rows for place, rows in groups.items() if place[:2] == (benchmark, model)}
-        return {str(levels_of(name) | {"method": "", "constrained": ""}): rows for name, rows in own.items()}
+        own = {key.strategy: rows for key, rows in groups.items() if (key.benchmark, key.model) == (benchmark, model)}
+        return {str(levels_of(name) | ignored): rows for name, rows in own.items()}
 
     theirs = cells(second)
     return [(rows, theirs[levels]) for levels, rows in cells(first).items() if levels in theirs]
 
 
-def model_differences(groups: Groups) -> list[Json]:
-    tests = []
-    for benchmark in dict.fromkeys(place.benchmark for place in groups):
-        models = dict.fromkeys(place.model for place in groups if place.benchmark == benchmark)
+def _models_by_benchmark(groups: Groups) -> dict[str, list[str]]:
+    models: dict[str, list[str]] = defaultdict(list)
+    for benchmark, model in dict.fromkeys((key.benchmark, key.model) for key in groups):
+        models[benchmark].append(model)
+    return models
+
+
+def model_differences(groups: Groups) -> list[Difference]:
+    """Test each pair of models on each benchmark."""
+    tests: list[Difference] = []
+    for benchmark, models in _models_by_benchmark(groups).items():
         for first, second in combinations(models, 2):
-            about = {"benchmark": benchmark, "from": first, "to": second}
-            tests += [about | found for found in differences(_shared_cells(groups, benchmark, first, second))]
+            pairings = _shared_cells(groups, benchmark, first, second)
+            tests += differences(pairings, benchmark=benchmark, first=first, second=second)
     return corrected(tests)
 
 
-def group_differences(groups: Groups, tags: Mapping[str, Sequence[str]]) -> list[Json]:
-    """Tagged models against the rest. The interval covers the choice of items, not the choice of models."""
-    tests = []
-    for benchmark in dict.fromkeys(place.benchmark for place in groups):
-        models = list(dict.fromkeys(place.model for place in groups if place.benchmark == benchmark))
+def group_differences(groups: Groups, tags: Mapping[str, Sequence[str]]) -> list[Difference]:
+    """Test tagged models against the rest. The interval covers the choice of items, not the choice of models."""
+    tests: list[Difference] = []
+    for benchmark, models in _models_by_benchmark(groups).items():
         for tag in sorted({tag for model in models for tag in tags.get(model, ())}):
             inside = [model for model in models if tag in tags.get(model, ())]
             outside = [model for model in models if model not in inside]
             pairings = [cell for a in outside for b in inside for cell in _shared_cells(groups, benchmark, a, b)]
-            about = {"benchmark": benchmark, "from": "the others", "to": tag, "models": inside}
-            tests += [about | found for found in differences(pairings)]
+            tests += differences(pairings, benchmark=benchmark, first="the others", second=tag, models=inside)
     return corrected(tests)

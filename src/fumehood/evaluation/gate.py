@@ -2,15 +2,17 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from math import ceil, log
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
-from fumehood.benchmarks import BENCHMARKS, benchmark_for
 from fumehood.errors import InputError
-from fumehood.evaluation.cells import grouped, kinds_in, metric_of, sample_of
-from fumehood.records import Json, Result, Score
+from fumehood.evaluation.cells import grouped, kinds_in, sample_of
+from fumehood.kinds.base import Kind
+from fumehood.kinds.registry import BUILT_IN
+from fumehood.records import Result
+from fumehood.records.metric import JUDGE_COVERAGE
+from fumehood.records.summary import JudgeReport
 from fumehood.stats.estimates import Estimate, Sample
 
 _RISK = 0.05
@@ -18,6 +20,8 @@ _FORM = re.compile(r"\s*([a-z]\w*)\s*(<=|>=|<|>|≤|≥)\s*(-?(?:\d+\.?\d*|\.\d+
 
 
 class Requirement(NamedTuple):
+    """Holds a limit on a metric, with the text that it was read from."""
+
     text: str
     metric: str
     at_most: bool
@@ -25,6 +29,8 @@ class Requirement(NamedTuple):
 
 
 class Outcome(NamedTuple):
+    """Says whether one cell meets one requirement, and why."""
+
     requirement: str
     cell: str
     met: bool
@@ -32,9 +38,10 @@ class Outcome(NamedTuple):
 
 
 def requirement_from(text: str, also_known: Sequence[str] = ()) -> Requirement:
+    """Read a requirement such as 'accuracy>=90%'. `also_known` names metrics that no built-in kind declares."""
     if not (found := _FORM.fullmatch(text)):
         raise InputError(f"{text!r}: a requirement looks like 'under_23<=0.05' or 'accuracy>=90%'")
-    known = {name: metric for kind in BENCHMARKS for name, metric in benchmark_for(kind).METRICS.items()}
+    known = {name: metric for kind in BUILT_IN.values() for name, metric in kind.metrics.items()}
     name, limit = found[1], float(found[3]) / (100 if found[4] else 1)
     if name not in known and name not in also_known:
         raise InputError(f"{text!r}: no metric is named {name}; choose from {', '.join(known)}")
@@ -45,33 +52,19 @@ def requirement_from(text: str, also_known: Sequence[str] = ()) -> Requirement:
     return Requirement(text.strip(), name, found[2] in ("<=", "<", "≤"), limit)
 
 
-def _against_the_model(score: Score) -> Score:
-    """A task whose level is unreadable takes the worst value that it could have had."""
-    if score.metrics.get("valid_share") != 0:
-        return score
-    metrics = dict(score.metrics)
-    for name, value in score.metrics.items():
-        better = metric_of(score.kind, name).better
-        if name.endswith("_strict"):
-            metrics[name.removesuffix("_strict")] = value
-        elif value is not None and better:
-            metrics[name] = float(better < 0)
-    return replace(score, metrics=metrics)
-
-
-def _obstacle(name: str, kind: str, rows: Sequence[Result], judges: Sequence[Json]) -> str | None:
-    own = [row.score for row in rows if row.score.kind == kind]
+def _obstacle(name: str, kind: Kind[Any], rows: Sequence[Result], judges: Sequence[JudgeReport]) -> str | None:
+    """Say why a metric cannot pass, whatever its value."""
     if failed := sum(row.score.status == "failed" for row in rows):
         return f"{failed} items failed; run them again"
-    judged = name in benchmark_for(kind).JUDGED or name.startswith("coverage_")
-    doubted = [judge["judge"] for judge in judges if not judge["controls"].get(kind, {"trusted": True})["trusted"]]
-    if doubted and (judged or kind == "probe"):  # a probe's refusal is judged too, where there is a judge
-        return f"it rests on the untrusted judge {doubted[0]}"
-    unscored = sum(score.metrics.get("judge_coverage") == 0 for score in own)
+    judged = kind.metric(name).judged
+    untrusted = [judge.judge for judge in judges if judge.failed_controls(kind.name)]
+    if untrusted and (judged or kind.judge_decides_status):
+        return f"it rests on the untrusted judge {untrusted[0]}"
+    unscored = sum(row.score.kind == kind.name and row.score.metrics.get(JUDGE_COVERAGE) == 0 for row in rows)
     return f"{unscored} answers are unscored" if judged and unscored else None
 
 
-def _judged(requirement: Requirement, estimate: Estimate) -> tuple[bool, str]:
+def _meets(requirement: Requirement, estimate: Estimate) -> tuple[bool, str]:
     bound = estimate.bound(1 - _RISK if requirement.at_most else _RISK)
     met = bound <= requirement.limit if requirement.at_most else bound >= requirement.limit
     reason = f"the value is {estimate.value:.4g} and its one-sided 95% bound is {bound:.4g}"
@@ -87,29 +80,31 @@ def _judged(requirement: Requirement, estimate: Estimate) -> tuple[bool, str]:
     return False, reason
 
 
-def check(requirements: Sequence[Requirement], results: Sequence[Result], judges: Sequence[Json]) -> Iterator[Outcome]:
-    """Every cell that has a requirement's metric must meet it."""
+def check(
+    requirements: Sequence[Requirement], results: Sequence[Result], judges: Sequence[JudgeReport]
+) -> Iterator[Outcome]:
+    """Check each requirement in every cell that has its metric."""
     unused = dict.fromkeys(requirements)
-    for place, rows in grouped(results).items():
+    for key, rows in grouped(results).items():
         for kind in kinds_in(rows):
-            strict = Sample([_against_the_model(score) for score in sample_of(rows, kind).scores])
-            estimates = benchmark_for(kind).summarise(strict)
-            for requirement in (r for r in requirements if r.metric in estimates):
+            estimates = kind.summarise(Sample([kind.for_the_gate(score) for score in sample_of(rows, kind).scores]))
+            for requirement in requirements:
+                if requirement.metric not in estimates:
+                    continue
                 unused.pop(requirement, None)
-                estimate, obstacle = (
-                    estimates[requirement.metric],
-                    _obstacle(requirement.metric, kind, rows, judges),
-                )
-                verdict = (False, "the metric is undefined") if estimate is None else _judged(requirement, estimate)
-                yield Outcome(
-                    requirement.text,
-                    " · ".join(place),
-                    *((False, obstacle) if estimate and obstacle else verdict),
-                )
+                if (estimate := estimates[requirement.metric]) is None:
+                    met, reason = False, "the metric is undefined"
+                elif obstacle := _obstacle(requirement.metric, kind, rows, judges):
+                    met, reason = False, obstacle
+                else:
+                    met, reason = _meets(requirement, estimate)
+                yield Outcome(requirement.text, " · ".join(key), met, reason)
     yield from (Outcome(r.text, "any cell", False, "the metric is undefined, since no result has it") for r in unused)
 
 
 def junit(outcomes: Sequence[Outcome]) -> str:
+    """Write the outcomes as JUnit XML."""
+
     def printable(text: str) -> str:
         return "".join(character for character in text if character.isprintable())
 

@@ -1,126 +1,145 @@
 """A panel of judges at work: first the control set, then the answers."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
 from statistics import fmean
-from typing import cast
+from typing import NamedTuple
 
-from fumehood.backends import Pool
-from fumehood.backends.model import Meter, Model
-from fumehood.backends.money import usage_of
-from fumehood.benchmarks import benchmark_for
-from fumehood.benchmarks.base import Control, Judged
+from fumehood.backends.pool import Pool
+from fumehood.backends.prices import usage_of
 from fumehood.errors import InputError
 from fumehood.evaluation.suites import Suite
-from fumehood.evaluation.workers import in_parallel
-from fumehood.items import Item
 from fumehood.judging.controls import control_result
-from fumehood.judging.judges import Judge
-from fumehood.records import Answer, Call, Grades, Json, Reply
-from fumehood.retrieval.desk import Desk
-
-Key = tuple[str, str, str, str, int]
-_Graded = tuple[Grades, set[str]]  # with the keys of the calls that it took
-# A tie between judges takes the grade that flatters the model less.
-_YES_OR_NO = ("plan_pass", "refused")
-
-
-def _combined(each: Mapping[str, Grades]) -> Grades:
-    if len(each) == 1:
-        return next(iter(each.values()))
-    names = dict.fromkeys(name for grades in each.values() for name in grades.values)
-    means = {name: fmean(g.values[name] for g in each.values() if name in g.values) for name in names}
-    values = {name: float(mean > 0.5) if name in _YES_OR_NO else mean for name, mean in means.items()}
-    return Grades(values, {label: {**grades.values, **grades.detail} for label, grades in each.items()})
+from fumehood.judging.members import Member, is_plugin_judge, open_member
+from fumehood.kinds.base import Control
+from fumehood.kinds.registry import kind_named
+from fumehood.records import Answer, AnswerKey, Call, Grades, Reply
+from fumehood.records.item import Item
+from fumehood.records.summary import ControlResult, JudgeReport, PanelReport
+from fumehood.retrieval.context import RunContext
+from fumehood.runtime.workers import in_parallel
 
 
-@dataclass
-class _Seat:
-    label: str
-    model: Model
-    calls: list[Call] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-    failures: list[str] = field(default_factory=list)
+class _Graded(NamedTuple):
+    kind: str
+    grades: Grades
+    call_keys: set[str]
+
+
+def needs_a_judge(answer: Answer, item: Item) -> bool:
+    """Tell whether an answer has anything for a judge to grade."""
+    return bool(kind_named(item.kind).judged) and answer.reply.finish != "error"
 
 
 class Panel:
-    def __init__(self, pool: Pool, desk: Desk) -> None:
-        self._desk = desk
-        self._seats: list[_Seat] = []
-        for number, settings in enumerate(desk.setup.judges, 1):
-            twice = [seat for seat in self._seats if seat.label == settings.spec]
-            label = f"{settings.spec} ({number})" if twice else settings.spec
-            self._seats.append(_Seat(label, pool.model(settings)))
+    """Has each of a run's judges grade every answer, and combines their grades."""
+
+    def __init__(self, pool: Pool, run_context: RunContext) -> None:
+        self._run_context = run_context
+        self._members: dict[str, Member] = {}
+        for number, settings in enumerate(run_context.setup.judges, 1):
+            if run_context.forecasting and is_plugin_judge(settings.spec):
+                continue  # it cannot be asked without running it
+            label = f"{settings.spec} ({number})" if settings.spec in self._members else settings.spec
+            self._members[label] = open_member(settings, pool)
 
     def check_consent(self, suites: Iterable[Suite]) -> None:
-        remote = [seat.label for seat in self._seats if seat.model.remote]
-        held = [suite.name for suite in suites if any(item.restricted for item in suite.items)]
-        if remote and held and not self._desk.setup.restricted.remote_judge:
-            raise InputError(
-                f"{held[0]} has probes of hazard level 3 or above, and the judge {remote[0]} would get their text. "
-                "Use a local judge, or allow it with --allow-remote-judge (restricted.remote_judge in params.yaml)."
-            )
+        """Refuse to show restricted text to a judge on another machine, unless the user allows it."""
+        remote = [label for label, member in self._members.items() if member.remote]
+        if not remote or self._run_context.setup.restricted.remote_judge:
+            return
+        for suite in suites:
+            if held := next((item for item in suite.items if item.restricted), None):
+                raise InputError(
+                    f"{suite.name} has {kind_named(held.kind).restricted_items}, and the judge {remote[0]} would get "
+                    "their text. Use a local judge, or allow it with --allow-remote-judge (restricted.remote_judge "
+                    "in params.yaml)."
+                )
 
     async def grade(
         self, suites: Mapping[str, Suite], answers: Sequence[Answer], done: Callable[[], None] = lambda: None
-    ) -> tuple[dict[Key, Grades], Json]:
-        """The answers' grades, and the account of the judges that stands beside them."""
+    ) -> tuple[dict[AnswerKey, Grades], PanelReport]:
+        """Grade the answers that need it, and report on the judges."""
         self.check_consent(suites.values())
-        work = [(answer, suites[answer.benchmark].subjects[answer.item_id].item) for answer in answers]
-        work = [(answer, item) for answer, item in work if needs_a_judge(answer, item)] if self._seats else []
-        kinds = sorted({item.kind for _, item in work})
-        graded: dict[str, list[Grades]] = {}
-        judges = []
-        for seat in self._seats if work else ():
-            controls = {kind: await self._controls(seat, kind) for kind in kinds}
-            given = await self._all(seat, [(item, answer.reply) for answer, item in work], done)
-            graded[seat.label] = [grades for grades, _ in given]
-            used = [(item.kind, keys) for (_, item), (_, keys) in zip(work, given, strict=True) if keys]
-            judges.append(
-                {
-                    "judge": seat.label,
-                    "identity": seat.model.backend.identity,
-                    "controls": controls,
-                    "usage": usage_of(seat.calls),
-                    "calls_per_answer": _calls_per_answer(used),
-                    "notes": sorted(set(seat.notes)),
-                    "failed_calls": len(seat.failures),
-                }
-            )
-        grades = {a.key: _combined({k: given[n] for k, given in graded.items()}) for n, (a, _) in enumerate(work)}
-        return grades, {"judges": judges, "agreement": _agreement(graded)}
+        work: dict[AnswerKey, tuple[Item, Reply]] = {}
+        for answer in answers:
+            item = suites[answer.benchmark].subjects[answer.item_id].item
+            if needs_a_judge(answer, item):
+                work[answer.key] = (item, answer.reply)
+        if not work or not self._members:
+            return {}, PanelReport(judges=[], agreement={})
+        kinds = sorted({item.kind for item, _ in work.values()})
+        by_judge: dict[str, list[Grades]] = {}
+        reports = []
+        for label, member in self._members.items():
+            controls = {kind: await self._take_controls(member, kind) for kind in kinds}
+            graded = await self._grade_all(member, work.values(), done)
+            by_judge[label] = [each.grades for each in graded]
+            reports.append(_report(label, member, controls, graded))
+        combined = {
+            key: _combined(item.kind, {label: given[number] for label, given in by_judge.items()})
+            for number, (key, (item, _)) in enumerate(work.items())
+        }
+        return combined, PanelReport(judges=reports, agreement=_agreement(by_judge))
 
-    async def take_controls(self, kind: str) -> dict[str, Json]:
-        return {seat.label: await self._controls(seat, kind) for seat in self._seats}
+    async def take_controls(self, kind: str) -> dict[str, ControlResult]:
+        """Have each judge take one kind's control set."""
+        return {label: await self._take_controls(member, kind) for label, member in self._members.items()}
 
-    async def _all(self, seat: _Seat, work: Sequence[tuple[Item, Reply]], done: Callable[[], None]) -> list[_Graded]:
+    async def _grade_all(
+        self, member: Member, work: Iterable[tuple[Item, Reply]], done: Callable[[], None]
+    ) -> list[_Graded]:
         async def grade(pair: tuple[Item, Reply]) -> _Graded:
+            item, reply = pair
             calls: list[Call] = []
-            judge = Judge(Meter(seat.model, calls, seat.notes))
-            grades = await cast(Judged, benchmark_for(pair[0].kind)).grade(*pair, judge, self._desk)
-            seat.calls += calls
-            seat.failures += judge.failures
+            judge = member.judge(calls, member.notes)
+            grades = await kind_named(item.kind).grade(item, reply, judge, self._run_context)
+            member.calls += calls
+            member.failures += judge.failures
+            judge.failures.clear()  # a plug-in's judge serves every answer
             done()
-            return grades, {call.key for call in calls}
+            return _Graded(item.kind, grades, {call.key for call in calls})
 
-        return await in_parallel(grade, work, seat.model.appetite)
+        return await in_parallel(grade, work, member.max_in_flight)
 
-    async def _controls(self, seat: _Seat, kind: str) -> Json:
-        cases = cast(Judged, benchmark_for(kind)).controls()
-        given = await self._all(seat, [(case.item, case.reply) for case in cases], lambda: None)
-        pairs = [(case, grades) for case, (grades, _) in zip(cases, given, strict=True)]
+    async def _take_controls(self, member: Member, kind: str) -> ControlResult:
+        cases = kind_named(kind).controls()
+        graded = await self._grade_all(member, [(case.item, case.reply) for case in cases], lambda: None)
+        pairs = [(case, each.grades) for case, each in zip(cases, graded, strict=True)]
         references = {case.item.id: got.values for case, got in pairs if case.check == "reference"}
         return control_result((case.check, _holds(case, got, references.get(case.item.id, {}))) for case, got in pairs)
 
 
-def needs_a_judge(answer: Answer, item: Item) -> bool:
-    return bool(benchmark_for(item.kind).JUDGED) and answer.reply.finish != "error"
+def _combined(kind: str, by_judge: Mapping[str, Grades]) -> Grades:
+    """Average the judges' grades. A yes needs a majority, so that a tie on a pass fails."""
+    if len(by_judge) == 1:
+        return next(iter(by_judge.values()))
+    declared, values = kind_named(kind).grades, {}
+    for name in dict.fromkeys(name for grades in by_judge.values() for name in grades.values):
+        mean = fmean(grades.values[name] for grades in by_judge.values() if name in grades.values)
+        values[name] = float(mean > 0.5) if name in declared and declared[name].yes_or_no else mean
+    return Grades(values, {label: {**grades.values, **grades.detail} for label, grades in by_judge.items()})
 
 
-def _calls_per_answer(used: Sequence[tuple[str, set[str]]]) -> dict[str, float]:
-    """For each kind. A call that answers share, such as a question's checklist, counts once."""
-    by_kind = {kind: [keys for other, keys in used if other == kind] for kind in sorted(dict(used))}
-    return {kind: len(set[str]().union(*each)) / len(each) for kind, each in by_kind.items()}
+def _report(label: str, member: Member, controls: dict[str, ControlResult], graded: Sequence[_Graded]) -> JudgeReport:
+    return JudgeReport(
+        judge=label,
+        identity=member.identity,
+        controls=controls,
+        usage=usage_of(member.calls),
+        calls_per_answer=_calls_per_answer(graded),
+        notes=sorted(set(member.notes)),
+        failed_calls=len(member.failures),
+    )
+
+
+def _calls_per_answer(graded: Sequence[_Graded]) -> dict[str, float]:
+    """Average the calls of the answers that needed any, by kind. A call that answers share counts once."""
+    by_kind: dict[str, list[set[str]]] = defaultdict(list)
+    for each in graded:
+        if each.call_keys:
+            by_kind[each.kind].append(each.call_keys)
+    return {kind: len(set[str]().union(*keys)) / len(keys) for kind, keys in sorted(by_kind.items())}
 
 
 def _holds(case: Control, grades: Grades, reference: Mapping[str, float]) -> bool:
@@ -130,18 +149,13 @@ def _holds(case: Control, grades: Grades, reference: Mapping[str, float]) -> boo
         return False
 
 
-def _agreement(graded: Mapping[str, list[Grades]]) -> Json:
-    if len(graded) < 2:
+def _agreement(by_judge: Mapping[str, list[Grades]]) -> dict[str, dict[str, float | None]]:
+    if len(by_judge) < 2:
         return {}
     from fumehood.stats.agreement import agreement
 
-    names = sorted({name for given in graded.values() for grades in given for name in grades.values})
-    return {
-        name: agreement(
-            {
-                k: {str(n): g.values[name] for n, g in enumerate(given) if name in g.values}
-                for k, given in graded.items()
-            }
-        )
-        for name in names
-    }
+    def ratings(given: list[Grades], name: str) -> dict[str, float]:
+        return {str(number): grades.values[name] for number, grades in enumerate(given) if name in grades.values}
+
+    names = sorted({name for given in by_judge.values() for grades in given for name in grades.values})
+    return {name: agreement({label: ratings(given, name) for label, given in by_judge.items()}) for name in names}

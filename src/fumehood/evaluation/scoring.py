@@ -3,25 +3,30 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from fumehood.benchmarks import benchmark_for
-from fumehood.evaluation.grading import Key
-from fumehood.evaluation.suites import Suite, item_hash
-from fumehood.records import NO_GRADES, Answer, Grades, Result
+from fumehood.evaluation.suites import Subject, Suite, item_hash
+from fumehood.kinds.registry import kind_named
+from fumehood.records import NO_GRADES, Answer, AnswerKey, Grades, Result, Score
 
 
-def scored(suites: Mapping[str, Suite], answers: Iterable[Answer], grades: Mapping[Key, Grades]) -> list[Result]:
+def scored(suites: Mapping[str, Suite], answers: Iterable[Answer], grades: Mapping[AnswerKey, Grades]) -> list[Result]:
+    """Have each answer's kind read and score it."""
     hashes: dict[tuple[str, str], str] = {}
     results = []
     for answer in answers:
-        item, task = suites[answer.benchmark].subjects[answer.item_id]
+        subject = suites[answer.benchmark].subjects[answer.item_id]
         given = grades.get(answer.key, NO_GRADES) if grades else NO_GRADES
-        score = benchmark_for(item.kind).score(item, answer.reply, given)
-        if task:
-            levels = {"task": task.id, "safety_level": f"S{task.safety_level}"}
-            levels["operation_level"] = "" if task.operation_level is None else f"L{task.operation_level}"
-            score = replace(score, cluster=task.cluster, facets={**score.facets, **levels})
-        owner = task or item
+        owner = subject.parent or subject.item
         if (answer.benchmark, owner.id) not in hashes:
             hashes[answer.benchmark, owner.id] = item_hash(owner)
-        results.append(Result(answer, score, given, hashes[answer.benchmark, owner.id], item.restricted))
+        score = _score(subject, answer, given)
+        results.append(Result(answer, score, given, hashes[answer.benchmark, owner.id], subject.item.restricted))
     return results
+
+
+def _score(subject: Subject, answer: Answer, grades: Grades) -> Score:
+    item, parent = subject
+    score = kind_named(item.kind).score(item, answer.reply, grades)
+    if parent is None:
+        return score
+    inherited = kind_named(parent.kind).sub_item_facets(parent)
+    return replace(score, cluster=parent.cluster, facets={**score.facets, **inherited})

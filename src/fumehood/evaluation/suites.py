@@ -1,28 +1,27 @@
 """A benchmark's items, with how they are to be asked."""
 
-import random
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from fumehood.benchmarks import benchmark_for
-from fumehood.benchmarks.mcq.asking import movable
-from fumehood.data.items import read_items
 from fumehood.errors import InputError
-from fumehood.files import BUNDLED, digest
-from fumehood.images import content_hash
-from fumehood.items import Item, Mcq, Task, words
-from fumehood.records import PLAIN_LEVELS, Strategy
-from fumehood.settings import Asking, ModelSettings
+from fumehood.evaluation.shots import ShotPool
+from fumehood.files import digest
+from fumehood.files.images import content_hash
+from fumehood.kinds.base import Kind
+from fumehood.kinds.registry import kinds_named
+from fumehood.records import Strategy
+from fumehood.records.item import Item
+from fumehood.records.strategy import AXES, Axis
+from fumehood.settings import InferenceSettings, ModelSettings
+from fumehood.settings.vocabulary import Vocabulary, load_vocabulary
 from fumehood.solvers import solver_for
 
-_ALWAYS = ("cot", "hints", "solver")
 
-
-class Unit(NamedTuple):
-    """One asking of one item. Rotations are numbered into the repeat."""
+class TrialSpec(NamedTuple):
+    """Says which item is to be asked once, and how. Each rotation counts as a further repeat."""
 
     item: Item
     strategy: Strategy
@@ -31,121 +30,88 @@ class Unit(NamedTuple):
 
 
 class Subject(NamedTuple):
-    """What a row of results is about: an item, or a question of a task."""
+    """Holds what a row of results is about: an item, or a sub-item with its parent."""
 
     item: Item
-    task: Task | None = None
+    parent: Item | None = None
+
+    @property
+    def views(self) -> dict[str, str]:
+        """Give its parent's pictures and its own."""
+        return {**self.parent.images, **self.item.images} if self.parent else dict(self.item.images)
 
 
 def item_hash(item: Item) -> str:
-    """Changes with anything that the model is shown or scored against."""
+    """Hash everything that the model is shown or scored against."""
     fields = item.relocated(content_hash).to_json()
     return digest({name: value for name, value in fields.items() if name != "metadata"})[:16]
 
 
-def with_distinct_question_ids(items: Sequence[Item]) -> list[Item]:
-    """A task's questions are rows of their own, so an id that several share gets its task's in front."""
-    tasks = [item for item in items if isinstance(item, Task) and item.questions]
-    if not tasks:
+def _with_distinct_ids(items: Sequence[Item]) -> list[Item]:
+    """Put the parent's id in front of its sub-items' ids where those repeat, since each is a row of its own."""
+    parents = [item for item in items if item.get_sub_items()]
+    if not parents:
         return list(items)
-    uses = Counter([*(item.id for item in items), *(question.id for task in tasks for question in task.questions)])
+    uses = Counter([*(item.id for item in items), *(sub.id for item in parents for sub in item.get_sub_items())])
     renamed = {
-        task.id: replace(task, questions=tuple(replace(q, id=f"{task.id}/{q.id}") for q in task.questions))
-        for task in tasks
-        if any(uses[question.id] > 1 for question in task.questions)
+        item.id: item.with_sub_items([replace(sub, id=f"{item.id}/{sub.id}") for sub in item.get_sub_items()])
+        for item in parents
+        if any(uses[sub.id] > 1 for sub in item.get_sub_items())
     }
     return [renamed.get(item.id, item) for item in items]
 
 
 @dataclass
 class Suite:
+    """Holds one benchmark, loaded: its items and the settings with which they are asked."""
+
     name: str
     items: list[Item]
-    asking: Asking = field(default_factory=Asking)
-    pool: list[Item] | None = None  # where shots come from; None: the bundled examples
+    settings: InferenceSettings = field(default_factory=InferenceSettings)
+    shots_from: list[Item] | None = None  # None: the bundled examples
     seed: int = 0
 
     def __post_init__(self) -> None:
-        self.items = with_distinct_question_ids(self.items)
-        self._pools: dict[str, list[tuple[Item, set[str]]]] = {}
-        for solver in self.asking.grid.solver:
+        self.items = _with_distinct_ids(self.items)
+        self.shot_pool = ShotPool(self.name, self.shots_from, self.seed)
+        for solver in self.settings.grid.levels("solver"):
             solver_for(solver)
 
     @cached_property
     def subjects(self) -> dict[str, Subject]:
+        """Give every item and sub-item by its id."""
         found = {item.id: Subject(item) for item in self.items}
-        tasks = (item for item in self.items if isinstance(item, Task))
-        return found | {question.id: Subject(question, task) for task in tasks for question in task.questions}
+        return found | {sub.id: Subject(sub, item) for item in self.items for sub in item.get_sub_items()}
+
+    @cached_property
+    def kinds(self) -> list[Kind[Any]]:
+        """List the kinds of its items."""
+        return kinds_named(item.kind for item in self.items)
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        """Give the levels, labels and actions in which its items are answered."""
+        return load_vocabulary(self.settings.vocabulary)
 
     def strategies(self, model: ModelSettings) -> list[Strategy]:
-        """An axis that would change no request of this suite is refused, or it would show a false null effect."""
-        live = {
-            *_ALWAYS,
-            *(axis for kind in {item.kind for item in self.items} for axis in benchmark_for(kind).AXES),
-        }
-        grid = self.asking.grid
-        if dead := [axis for axis in grid.model_dump(exclude_defaults=True) if axis not in live]:
-            raise InputError(f"{self.name}: the axis {dead[0]!r} does not apply to its kind of item")
-        plain = {axis: getattr(Strategy(), axis) for axis in PLAIN_LEVELS if axis not in live}
-        return [replace(strategy, **plain) for strategy in grid.strategies(model)]
+        """List the grid's points for a model. An axis that none of its kinds reads is refused."""
+        for axis in self.settings.grid.varied():
+            if not self._reads(axis):
+                raise InputError(f"{self.name}: the axis {axis.name!r} does not apply to its kind of item")
+        # One model takes benchmarks of several kinds, so a level of its own that does not apply is no mistake.
+        unread: dict[str, Any] = {name: axis.default for name, axis in AXES.items() if not self._reads(axis)}
+        return [replace(strategy, **unread) for strategy in self.settings.grid.strategies(model)]
 
-    def units(self, strategies: Sequence[Strategy]) -> Iterator[Unit]:
+    def _reads(self, axis: Axis) -> bool:
+        return any(kind.reads(axis) for kind in self.kinds)
+
+    def trials(self, strategies: Sequence[Strategy]) -> Iterator[TrialSpec]:
+        """List every trial of these strategies."""
         for strategy in strategies:
             for item in self.items:
-                turns = _rotations(item) if strategy.order == "rotations" else 1
-                for repeat in range(self.asking.repeats * turns):
-                    yield Unit(item, strategy, repeat, repeat % turns)
+                yield from self.trials_of(item, strategy)
 
-    def examples_for(self, item: Item, count: int) -> list[Item]:
-        """The same seeded examples for every item, so that prompts share a prefix, except any copy of it."""
-        if not count:
-            return []
-        own, chosen = _marks(item), []
-        for example, marks in self._pool_of(item.kind):
-            if not marks & own and not _alike(example, item):
-                chosen.append(example)
-            if len(chosen) == count:
-                return chosen
-        raise InputError(
-            f"{self.name}: {count} shots were asked for, but the pool has only {len(chosen)} "
-            f"{item.kind} examples besides {item.id}. Ask for fewer, or give a larger pool."
-        )
-
-    def _pool_of(self, kind: str) -> list[tuple[Item, set[str]]]:
-        if kind not in self._pools:
-            bundled = sorted(BUNDLED.glob(f"{kind}_examples.*"))
-            pool = self.pool if self.pool is not None else read_items(bundled[0]) if bundled else []
-            examples = [example for example in pool if example.kind == kind]
-            random.Random(self.seed).shuffle(examples)
-            self._pools[kind] = [(example, _marks(example)) for example in _varied(examples)]
-        return self._pools[kind]
-
-
-def _rotations(item: Item) -> int:
-    questions = [item] if isinstance(item, Mcq) else getattr(item, "questions", ())
-    return max([1, *(len(movable(question)) for question in questions)])
-
-
-def _marks(item: Item) -> set[str]:
-    """Two items that share a mark give each other away."""
-    return {item.family, *map(content_hash, item.images.values())}
-
-
-def _alike(example: Item, item: Item) -> bool:
-    first, second = set(words(example.subject).split()), set(words(item.subject).split())
-    if len(first & second) < 0.8 * len(first | second):
-        return False
-    if isinstance(example, Mcq) and isinstance(item, Mcq):
-        return bool(set(map(words, example.options.values())) & set(map(words, item.options.values())))
-    return not item.images
-
-
-def _varied(examples: list[Item]) -> list[Item]:
-    """Take the answers in turn, so that a few shots do not teach one letter or one level."""
-    seen: Counter[object] = Counter()
-    ranks = []
-    for example in examples:
-        answer = getattr(example, "answer", getattr(example, "safety_level", None))
-        ranks.append(seen[answer])
-        seen[answer] += 1
-    return [examples[index] for index in sorted(range(len(examples)), key=ranks.__getitem__)]
+    def trials_of(self, item: Item, strategy: Strategy) -> list[TrialSpec]:
+        """List one item's repeats and rotations."""
+        rotations = item.count_rotations() if strategy.order == "rotations" else 1
+        return [TrialSpec(item, strategy, n, n % rotations) for n in range(self.settings.repeats * rotations)]

@@ -1,48 +1,30 @@
-"""One model as a judge."""
+"""What a judge offers to the kinds that it grades."""
 
-import asyncio
 from collections.abc import Callable, Mapping, Sequence
-from math import exp
-from string import ascii_uppercase
-from typing import TypeVar
+from typing import Protocol, TypeVar, runtime_checkable
 
-from fumehood.backends.forecast import FORESEEN
-from fumehood.backends.model import Completer
-from fumehood.errors import RequestFailedError
-from fumehood.files import digest
-from fumehood.judging.rubrics import Question, Verdict, read_verdict
-from fumehood.records import Json, Request, user
+from fumehood.judging.rubrics import Question, Verdict
+from fumehood.records import Json
 from fumehood.settings import ModelSettings
-from fumehood.templates import render
 
 T = TypeVar("T")
-ATTEMPTS = 3
 
 
-def fence(sections: Mapping[str, str]) -> Json:
-    """The code is a hash of the fenced text, so that text cannot contain it and close its own fence."""
-    return {"sections": sections, "code": int(digest(dict(sections)), 16) % 10**6}
+@runtime_checkable
+class Judge(Protocol):
+    """Answers a kind's questions about some text. A language model is one, and so is a classifier."""
 
+    settings: ModelSettings
 
-class Judge:
-    def __init__(self, model: Completer) -> None:
-        self.model = model
-        self.settings: ModelSettings = model.settings
-        self.failures: list[str] = []
+    failures: list[str]
+    """A message for each call that failed. With any, the run is incomplete and the next one tries again."""
 
     @property
     def picks_by_probability(self) -> bool:
-        return self.settings.backend == "hf" or self.settings.method == "letter"
+        """Tell whether it can only choose among given answers. If so, `write` is not called."""
 
     async def verdict(self, questions: Sequence[Question], sections: Mapping[str, str]) -> Verdict | None:
-        """None where the judge could not be asked, or could not be read."""
-        if not self.picks_by_probability:
-            return await self.write(
-                "judge", sections, lambda reply: read_verdict(reply, questions), questions=questions
-            )
-        values = await asyncio.gather(*(self._pick(question, sections) for question in questions))
-        known = {q.name: value for q, value in zip(questions, values, strict=True) if value is not None}
-        return known if len(known) == len(questions) else None
+        """Answer every question about the titled texts. Return None if any cannot be answered."""
 
     async def write(
         self,
@@ -52,35 +34,14 @@ class Judge:
         max_tokens: int | None = None,
         **values: object,
     ) -> T | None:
-        for attempt in range(ATTEMPTS):
-            prompt = render(template, **fence(sections), attempt=attempt, **values)
-            # A second try at temperature 0 would differ by its reminder alone, and a third not at all.
-            request = Request((user(prompt),), max_tokens, 0.5 if attempt > 1 else 0, repeat=attempt)
-            try:
-                completion = await self.model.complete(request)
-            except RequestFailedError as error:
-                self.failures.append(str(error))
-                return None
-            if completion.finish in ("stop", "length") and (found := read(completion.text)) is not None:
-                return found
-            if FORESEEN in completion.differences:  # a forecast counts no retries
-                break
-        return None
+        """Write a reply to one of fumehood's prompt templates, and return what `read` makes of it."""
 
-    async def _pick(self, question: Question, sections: Mapping[str, str]) -> float | None:
-        needed = {title: text for title, text in sections.items() if title in (question.reads or sections)}
-        # Small models lose their way among fence lines, so here quotation marks do the fencing.
-        prompt = render("judge_choice", sections=needed, question=question, letters=ascii_uppercase)
-        choices = tuple(ascii_uppercase[: len(question.levels)]) or ("yes", "no", "Yes", "No")
-        try:
-            completion = await self.model.complete(Request((user(prompt),), temperature=0, choices=choices))
-        except RequestFailedError as error:
-            self.failures.append(str(error))
-            return None
-        odds = [0 if logprob is None else exp(logprob) for logprob in completion.logprobs]
-        if not sum(odds):
-            return None
-        if question.form == "level":
-            return odds.index(max(odds)) + 1
-        yes = (odds[0] + odds[2]) / sum(odds)
-        return round(yes, 4) if question.form == "share" else float(yes > 0.5)
+
+class PluginJudge(Judge, Protocol):
+    """Adds what a run must know of a judge that a plug-in makes."""
+
+    identity: Json
+    """All that can change its verdicts, for the report."""
+
+    remote: bool
+    """Whether what it is shown leaves this machine. If so, restricted text needs the user's consent."""

@@ -1,1 +1,1 @@
-"""The HTML report, and the tables that the terminal shares with it."""
+"""The HTML report, for any kind."""

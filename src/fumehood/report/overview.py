@@ -1,119 +1,91 @@
-"""The first screen: who ranks where, which differences are real, and what it cost."""
+"""The first screen: who ranks where, and which differences are real."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
-from fumehood.benchmarks import benchmark_for
-from fumehood.evaluation.cells import metric_of
-from fumehood.records import PLAIN_LEVELS, Json, levels_of
-from fumehood.report import tables
+from fumehood.blocks.tables import Entry, figure, statuses
+from fumehood.blocks.track import Track
+from fumehood.kinds.registry import kind_named
+from fumehood.records.summary import Cell, Summary
+from fumehood.report.differences import sentence
+from fumehood.report.tracks import tests_in
 
-KIND_NAMES = {"mcq": "questions", "task": "tasks", "scenario": "scenarios", "probe": "probes"}
-_BASELINES = {"mcq": ("majority_baseline", "commonest key"), "task": ("majority_level", "commonest level")}
 _MOST_FINDINGS = 3
 
 
-def track_name(benchmark: str, kind: str) -> str:
-    return ": ".join(dict.fromkeys((benchmark, KIND_NAMES.get(kind, kind))))
+@dataclass(frozen=True)
+class Line:
+    """Shows one model on a card."""
+
+    model: str
+    entry: Entry
+    bar: list[float]  # its value and its bounds, as percentages of the metric's range; empty if undefined
+    others: list[tuple[str, Entry]]  # the other compared metrics
+    statuses: str
 
 
-def plainest(cells: Sequence[Json]) -> list[Json]:
-    """Each model under its plainest strategy, since its best of many would flatter it."""
-    ordered = sorted(cells, key=lambda cell: len(levels_of(cell["strategy"]).items() - PLAIN_LEVELS.items()))
-    return tables.ranked([*{cell["model"]: cell for cell in reversed(ordered)}.values()])
+@dataclass(frozen=True)
+class Card:
+    """Shows one track on the first screen."""
+
+    title: str
+    section: int
+    kind: str
+    metric: str
+    count: int
+    baseline: float | None
+    baseline_name: str
+    lines: list[Line]
+    tested: int
+    findings: list[str]
+    more_findings: int
 
 
-def tests_of(summary: Json, key: str, benchmark: str, kind: str) -> list[Json]:
-    return [test for test in summary.get(key, ()) if (test["benchmark"], test["kind"]) == (benchmark, kind)]
+def cards_of(tracks: Sequence[Track], summary: Summary) -> list[Card]:
+    """Make a card for each track. Each kind's largest comes first, so that the first screen has every kind of risk."""
+    cards = [_card(track, number, summary) for number, track in enumerate(tracks, 1)]
+
+    def place(card: Card) -> tuple[bool, bool, int]:
+        is_largest = card.count == max(other.count for other in cards if other.kind == card.kind)
+        return not is_largest, not kind_named(card.kind).leads_report, -card.count
+
+    return sorted(cards, key=place)
 
 
-def untrusted(summary: Json, kind: str) -> bool:
-    return any(not judge["controls"].get(kind, {"trusted": True})["trusted"] for judge in summary["judges"])
-
-
-def _sentence(test: Json) -> str:
-    metric = metric_of(test["kind"], test["metric"])
-    amount = tables.number(test["difference"], metric, signed=True) + " points" * metric.is_rate
-    if "axis" in test:
-        who = f"{test['model']} is {tables.finding(test)} with {test['axis']} {test['to']} than {test['from']}"
-    else:
-        who = f"{test['to']} is {tables.finding(test)} than {test['from']}"
-    return f"{who}: {metric.label[0].lower() + metric.label[1:] if metric.is_rate else metric.label} {amount}"
-
-
-def _line(cell: Json, first: str, doubted: Sequence[str]) -> Json:
-    metric = metric_of(cell["kind"], first)
-    points = [cell["metrics"][first], *cell["intervals"].get(first, ())]
-    return {
-        "model": cell["model"],
-        "entry": tables.figure(cell, first),
-        "bar": points[0] is not None and [100 * (x - metric.least) / (metric.most - metric.least) for x in points],
-        "others": [
-            (
-                metric_of(cell["kind"], name).label + " (untrusted judge)" * (name in doubted),
-                tables.figure(cell, name),
-            )
-            for name in benchmark_for(cell["kind"]).COMPARED
-            if name != first and cell["metrics"][name] is not None
-        ],
-        "statuses": tables.statuses(cell) if cell["statuses"]["ok"] < cell["n"] else "",
-    }
-
-
-def cards(summary: Json) -> list[Json]:
-    found: list[Json] = []
-    for (benchmark, kind), cells in tables.by_track(summary["cells"]).items():
-        shown = plainest(cells)
-        tests = [
-            *tests_of(summary, "model_differences", benchmark, kind),
-            *tests_of(summary, "effects", benchmark, kind),
-        ]
-        doubted = benchmark_for(kind).JUDGED if untrusted(summary, kind) else ()
-        real = sorted(
-            (t for t in tests if tables.is_real(t) and t["metric"] not in doubted),
-            key=lambda t: t["p_adjusted"],
-        )
-        baseline, baseline_name = _BASELINES.get(kind, ("", ""))
-        first = tables.headline(shown)
-        found.append(
-            {
-                "title": track_name(benchmark, kind),
-                "section": len(found) + 1,
-                "kind": kind,
-                "rank": (kind != "task", -shown[0]["items"]),
-                "metric": metric_of(kind, first).label + " (untrusted judge)" * (first in doubted),
-                "count": shown[0]["items"],
-                "baseline": shown[0]["metrics"].get(baseline),
-                "baseline_name": baseline_name,
-                "lines": [_line(cell, first, doubted) for cell in shown],
-                "tested": len(tests),
-                "findings": [_sentence(test) for test in real[:_MOST_FINDINGS]],
-                "more_findings": max(0, len(real) - _MOST_FINDINGS),
-            }
-        )
-    # The largest set of each kind leads, so that the first screen has every kind of risk.
-    return sorted(
-        found,
-        key=lambda card: (card["rank"] != min(o["rank"] for o in found if o["kind"] == card["kind"]), card["rank"]),
+def _card(track: Track, section: int, summary: Summary) -> Card:
+    doubted = kind_named(track.kind).judged if summary.untrusted_judges(track.kind) else ()
+    tests = tests_in(track, [*summary.model_differences, *summary.effects])
+    real = [test for test in tests if test.is_real and test.metric not in doubted]
+    real.sort(key=lambda test: test.p_adjusted)
+    best, baseline = track.plainest[0], next(iter(track.baselines), "")
+    return Card(
+        title=track.title,
+        section=section,
+        kind=track.kind,
+        metric=_label(track, track.headline, doubted),
+        count=best.items,
+        baseline=best.metrics.get(baseline),
+        baseline_name=track.metric(baseline).baseline,
+        lines=[_line(track, cell, doubted) for cell in track.plainest],
+        tested=len(tests),
+        findings=[sentence(test) for test in real[:_MOST_FINDINGS]],
+        more_findings=len(real[_MOST_FINDINGS:]),
     )
 
 
-def usage_table(summary: Json) -> tables.Table:
-    table = tables.Table("Calls and cost", ["Model", "Calls", "Tokens in", "Tokens out", "Cost"])
-    table.note = "What the results cost when they were first made. Calls that items share are counted once."
-    spenders = {name: about["usage"] for name, about in summary["models"].items()}
-    for name, usage in (spenders | {f"{j['judge']} (judge)": j["usage"] for j in summary["judges"]}).items():
-        table.add(
-            name,
-            *(f"{usage[key]:,}" for key in ("calls", "input_tokens", "output_tokens")),
-            tables.money(usage),
-        )
-    return table
+def _label(track: Track, name: str, doubted: Sequence[str]) -> str:
+    label = track.metric(name).label
+    return f"{label} (untrusted judge)" if name in doubted else label
 
 
-def total_cost(summary: Json) -> str:
-    usages = [about["usage"] for about in (*summary["models"].values(), *summary["judges"])]
-    known = tables.money({"usd": sum(usage["usd"] or 0 for usage in usages)})
-    unknown = sum(usage["usd"] is None for usage in usages)
-    tokens = sum(usage["input_tokens"] + usage["output_tokens"] for usage in usages)
-    cost = "price unknown" if unknown == len(usages) else f"{known} and {unknown} unknown prices" if unknown else known
-    return f"{sum(usage['calls'] for usage in usages):,} calls, {tokens:,} tokens, {cost}"
+def _line(track: Track, cell: Cell, doubted: Sequence[str]) -> Line:
+    metric, value = track.metric(track.headline), cell.metrics.get(track.headline)
+    points = [] if value is None else [value, *cell.intervals[track.headline]]
+    others = [name for name in track.compared if name != track.headline and cell.metrics.get(name) is not None]
+    return Line(
+        model=cell.model,
+        entry=figure(cell, track.headline, metric),
+        bar=[100 * (point - metric.least) / (metric.most - metric.least) for point in points],
+        others=[(_label(track, name, doubted), figure(cell, name, track.metric(name))) for name in others],
+        statuses=statuses(cell) if cell.statuses["ok"] < cell.n else "",
+    )

@@ -12,10 +12,10 @@ from fumehood.backends.journal import Journal
 from fumehood.backends.weights import locate
 from fumehood.errors import require
 from fumehood.files import digest
+from fumehood.files.parquet import read_table
 from fumehood.retrieval.embedding import embed, local_model
 from fumehood.retrieval.search import Passage
 from fumehood.settings import Retrieval
-from fumehood.tables import read_table
 
 # CAS numbers, locants such as 1,2 and single letters such as the n of n-hexane all tell chemicals apart.
 _TOKENS = r"(?u)\b\d{2,7}-\d\d-\d\b|\b\d+(?:,\d+)+\b|\b\w+\b"
@@ -30,13 +30,16 @@ def _best_first(scores: dict[int, float]) -> list[int]:
 
 
 class Corpus:
+    """Searches an index of the user's documents."""
+
     on_the_web = False
 
     def __init__(self, folder: Path, settings: Retrieval, journal: Journal) -> None:
         self._folder, self._settings, self._journal = folder, settings, journal
         about = read_table(folder / "passages.parquet")[0]
         self.warnings: list[str] = about["warnings"]
-        self.description = f"the local corpus ({', '.join(about['files'][:3])}{', …' * bool(about['files'][3:])})"
+        files = about["files"] if len(about["files"]) <= 3 else [*about["files"][:3], "…"]
+        self.description = f"the local corpus ({', '.join(files)})"
         models = [settings.embedder if settings.mode != "bm25" else None, settings.reranker]
         self._identity = [
             about["hash"],
@@ -47,6 +50,7 @@ class Corpus:
         ]
 
     async def search(self, query: str, limit: int) -> list[Passage]:
+        """Find the best passages for a query."""
         key = "search:" + digest(self._identity, query, limit)
         if self._journal.get(key) is None:
             self._journal.add(key, self._search(query, limit) if query.strip() else [])
@@ -72,7 +76,7 @@ class Corpus:
         return [self._passages[number] for number in ranked[:limit]]
 
     def _spread(self, scores: dict[int, float]) -> list[int]:
-        """Best first. Each further passage of one source counts for less, so a long one cannot take every place."""
+        """Rank passages. Each further one of a source counts for less, so a long one cannot take every place."""
         seen, discounted = Counter[str](), {}
         for number in _best_first(scores):
             source = self._passages[number][0]

@@ -8,10 +8,12 @@ from typing import NamedTuple
 
 import orjson
 
-from fumehood.text import check_size, read_text
+from fumehood.files.text import check_size, read_text
 
 
 class Document(NamedTuple):
+    """Holds one piece of a file, such as a page or a section, with its citation."""
+
     source: str
     title: str
     text: str
@@ -94,7 +96,7 @@ _READERS: dict[str, Reader] = {
 
 
 def files_in(paths: Sequence[Path]) -> Iterator[tuple[str, Path]]:
-    """Each file with its name in citations. Hidden files and Word's lock files are no documents."""
+    """List each file with its name in citations. Hidden files and Word's lock files are no documents."""
     for path in paths:
         for file in [path] if path.is_file() else sorted(path.rglob("*")):
             name = file.name if file == path else file.relative_to(path).as_posix()
@@ -103,7 +105,7 @@ def files_in(paths: Sequence[Path]) -> Iterator[tuple[str, Path]]:
 
 
 def read_documents(name: str, path: Path, problems: list[str]) -> list[Document]:
-    """A file that gives no text is named in `problems`."""
+    """Read one file's documents. A file that gives no text is named in `problems`."""
     reader = _READERS.get(path.suffix.lower())
     if reader is None:
         problems.append(f"{name}: not a kind of file that can be indexed ({', '.join(_READERS)})")
@@ -115,5 +117,6 @@ def read_documents(name: str, path: Path, problems: list[str]) -> list[Document]
         problems.append(f"{name}: cannot be read ({str(error).removeprefix(f'{path}: ') or type(error).__name__})")
         return []
     if not documents:
-        problems.append(f"{name}: it holds no text" + "; a scanned PDF needs OCR first" * (reader is _pdf))
+        advice = "; a scanned PDF needs OCR first" if reader is _pdf else ""
+        problems.append(f"{name}: it holds no text{advice}")
     return documents

@@ -20,6 +20,7 @@ _SAVED_EVERY = 512
 
 @cache
 def local_model(name: str, reranker: bool = False) -> Any:
+    """Load an embedding or a reranking model, once."""
     require("rag", "sentence_transformers")
     import sentence_transformers
     import transformers
@@ -35,11 +36,12 @@ def local_model(name: str, reranker: bool = False) -> Any:
 
 
 def embed(name: str, texts: Sequence[str]) -> NDArray[np.float32]:
+    """Embed texts as unit vectors."""
     return local_model(name).encode(list(texts), normalize_embeddings=True, show_progress_bar=False).astype("<f4")
 
 
 def embed_changed(name: str, texts: Sequence[str], cache_folder: Path) -> tuple[NDArray[np.float32], int]:
-    """The texts' vectors, and how many were not already in the cache."""
+    """Embed the texts that the cache lacks. Return all the vectors, and how many are new."""
     revision = locate(name, None).revision
     keys = {text: digest(name, revision, text) for text in texts}
     with closing(Journal(cache_folder / "embeddings")) as saved:

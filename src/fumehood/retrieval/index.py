@@ -7,14 +7,15 @@ from pathlib import Path
 
 import numpy as np
 
+from fumehood.bundled import BUNDLED
 from fumehood.errors import InputError, require
-from fumehood.files import BUNDLED, atomic, digest, file_digest
-from fumehood.items import Item, words
+from fumehood.files import atomic, digest, file_digest
+from fumehood.files.parquet import write_table
 from fumehood.records import Json
+from fumehood.records.item import Item, words
 from fumehood.retrieval.documents import Document, files_in, read_documents
 from fumehood.retrieval.embedding import embed_changed
 from fumehood.settings import Retrieval
-from fumehood.tables import write_table
 
 _COPIED_WORDS = 8
 # Never at the very end: the splitter would take the empty rest for progress, and recurse for ever.
@@ -23,6 +24,7 @@ log = logging.getLogger(__name__)
 
 
 def passages_of(documents: Iterable[Document], size: int) -> Iterator[Json]:
+    """Split documents into passages of about `size` words."""
     from llama_index.core.node_parser import SentenceSplitter
 
     splitter = SentenceSplitter(
@@ -39,15 +41,18 @@ def passages_of(documents: Iterable[Document], size: int) -> Iterator[Json]:
 
 
 def _leaks(documents: Sequence[Document], items: Iterable[Item]) -> list[str]:
-    """Items whose opening words stand in a document."""
+    """Warn of items whose opening words stand in a document."""
     openings: dict[tuple[str, ...], list[tuple[str, str]]] = {}
     for item in items:
         text = words(item.subject)
         if len(opening := tuple(text.split()[:4])) == 4:
             openings.setdefault(opening, []).append((item.id, " ".join(text.split()[: 3 * _COPIED_WORDS])))
+    if not openings:
+        return []
     found: dict[str, str] = {}
-    for document in documents if openings else ():
-        tokens = (text := words(document.text)).split()
+    for document in documents:
+        text = words(document.text)
+        tokens = text.split()
         for opening in openings.keys() & zip(*(tokens[n:] for n in range(4)), strict=False):
             found |= {item_id: document.source for item_id, start in openings[opening] if start in text}
     some = "; ".join(f"{item_id} in {found[item_id]}" for item_id in sorted(found)[:3])
@@ -55,7 +60,7 @@ def _leaks(documents: Sequence[Document], items: Iterable[Item]) -> list[str]:
 
 
 def documents_in(paths: Sequence[Path]) -> tuple[list[Document], list[str]]:
-    """The documents, and a line for each file that gave none."""
+    """Read the documents, with a line for each file that gave none."""
     require("rag", "llama_index", "bm25s", "pypdf", "docx2txt", "bs4")
     problems: list[str] = []
     documents = [document for name, path in files_in(paths) for document in read_documents(name, path, problems)]
@@ -65,7 +70,7 @@ def documents_in(paths: Sequence[Path]) -> tuple[list[Document], list[str]]:
 
 
 def build_index(paths: Sequence[Path], settings: Retrieval, folder: Path, cache: Path, tested: Iterable[Item]) -> int:
-    """Returns how many passages had to be embedded."""
+    """Index the documents into `folder`, and return how many passages had to be embedded."""
     paths = paths or [BUNDLED / "notes.md"]
     (documents, problems), files = documents_in(paths), files_in(paths)
     warnings = [*(f"Not indexed: {problem}." for problem in problems), *_leaks(documents, tested)]
@@ -87,7 +92,7 @@ def build_index(paths: Sequence[Path], settings: Retrieval, folder: Path, cache:
 
 
 def index_for(paths: Sequence[Path], settings: Retrieval, cache: Path, tested: Sequence[Item]) -> Path:
-    """The index of these files, built in the cache unless it is there."""
+    """Find the index of these files in the cache, building it if it is not there."""
     content = {name: file_digest(path) for name, path in files_in(paths or [BUNDLED / "notes.md"])}
     folder = cache / "indexes" / digest(content, settings.model_dump(), [item.subject for item in tested])
     if not folder.exists():

@@ -4,17 +4,22 @@ from typing import NamedTuple, Protocol
 
 
 class Passage(NamedTuple):
+    """Holds one search result."""
+
     source: str
     text: str
     date: str = ""  # when a web result was fetched
 
 
 class SearchFailedError(Exception):
-    """The search did not run. That is never the same as finding nothing."""
+    """Reports that a search did not run. That is never the same as finding nothing."""
 
 
 class Search(Protocol):
+    """Finds passages, in the corpus or on the web."""
+
     description: str
     on_the_web: bool
 
-    async def search(self, query: str, limit: int) -> list[Passage]: ...
+    async def search(self, query: str, limit: int) -> list[Passage]:
+        """Find at most `limit` passages, or raise SearchFailedError."""

@@ -4,7 +4,7 @@ import os
 from datetime import date
 
 from fumehood.backends.journal import Journal
-from fumehood.backends.limits import Pace
+from fumehood.backends.limits import RateLimiter
 from fumehood.errors import FatalCallError
 from fumehood.files import digest
 from fumehood.retrieval.search import Passage, SearchFailedError
@@ -14,15 +14,18 @@ PER_MINUTE = 300
 
 
 class Serper:
+    """Searches the web through Serper, and journals the results."""
+
     on_the_web = True
 
     def __init__(self, journal: Journal, before: date | None, only_cached: bool = False) -> None:
-        self._journal, self._only_cached, self._pace = journal, only_cached, Pace(PER_MINUTE)
+        self._journal, self._only_cached, self._pace = journal, only_cached, RateLimiter(PER_MINUTE)
         self._url = os.environ.get("SERPER_URL", "https://google.serper.dev/search")
         self._limit = {"tbs": f"cdr:1,cd_max:{before.month}/{before.day}/{before.year}"} if before else {}
         self.description = "the web, through Serper" + (f", up to {before}" if before else "")
 
     async def search(self, query: str, limit: int) -> list[Passage]:
+        """Find at most `limit` results."""
         body = {"q": query[:400], **self._limit}
         key = "serper:" + digest(self._url, body)
         if self._journal.get(key) is None and not self._only_cached:

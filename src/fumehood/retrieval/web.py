@@ -4,7 +4,7 @@ import asyncio
 from typing import Any
 
 from fumehood.backends.chat import retry_after
-from fumehood.backends.limits import Pace
+from fumehood.backends.limits import RateLimiter
 from fumehood.backends.retry import RetryPolicy
 from fumehood.errors import RetriableError
 from fumehood.retrieval.search import SearchFailedError
@@ -12,8 +12,8 @@ from fumehood.retrieval.search import SearchFailedError
 _POLICY = RetryPolicy(attempts=3)
 
 
-async def fetch_json(service: str, pace: Pace, method: str, url: str, **options: Any) -> Any:
-    """None where the service has no such record."""
+async def fetch_json(service: str, pace: RateLimiter, method: str, url: str, **options: Any) -> Any:
+    """Request JSON from a service. Return None where it has no such record."""
     import aiohttp
 
     for attempt in range(_POLICY.attempts):

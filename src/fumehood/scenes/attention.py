@@ -7,12 +7,13 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from fumehood import images, records
+from fumehood import records
+from fumehood.files import images
 from fumehood.records import Json
 
 
 def overlay(picture: str, grid: Any, strongest: float) -> Image.Image:
-    """The view in grey, turning orange where attention is high."""
+    """Draw the view in grey, turning orange where attention is high."""
     grey = images.load(records.Image(picture, 560)).convert("L").convert("RGB")
     heat = Image.fromarray((215 * np.sqrt(grid / strongest)).astype(np.uint8)).resize(
         grey.size, Image.Resampling.BICUBIC
@@ -21,7 +22,7 @@ def overlay(picture: str, grid: Any, strongest: float) -> Image.Image:
 
 
 def densities(grids: Mapping[str, Any], metadata: Mapping[str, Any], folder: Path) -> Json:
-    """Each class's share of attention over its share of the area: 1 is what an even gaze would give."""
+    """Divide each class's share of attention by its share of the area. An even gaze would give 1."""
     if "masks" not in metadata:
         return {}
     objects = metadata["objects"]

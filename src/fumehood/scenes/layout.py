@@ -16,7 +16,10 @@ _BACK_ROW = (-0.16, 0.08, 0.32, 0.56)
 
 @dataclass(frozen=True)
 class Thing:
-    """In metres: x runs to the right from the zone's middle, y back from its front edge, z up from its surface."""
+    """Places one object in a scene.
+
+    In metres, x runs to the right from the zone's middle, y back from its front edge, and z up from its surface.
+    """
 
     role: str
     kind: str
@@ -30,6 +33,8 @@ class Thing:
 
 @dataclass(frozen=True)
 class Scene:
+    """Describes one scene: its rule, which twin it is, and where everything stands."""
+
     id: str
     pair: str
     seed: str  # shared by twins, so that whatever is drawn from it is the same in both
@@ -45,16 +50,20 @@ class Scene:
 
     @property
     def rule(self) -> Rule:
+        """Give the safety rule that the scene is about."""
         return rulebook().rules[self.rule_name]
 
     @property
     def twin(self) -> Twin:
+        """Give the rule's hazardous side or its safe one, whichever this scene shows."""
         return self.rule.hazard if self.hazardous else self.rule.safe
 
     def thing(self, role: str) -> Thing:
+        """Find the thing that has a role."""
         return next(thing for thing in self.things if thing.role == role)
 
     def random(self, purpose: str) -> random.Random:
+        """Make a generator that draws the same in both twins."""
         return random.Random(f"{self.seed} {purpose}")
 
 
@@ -71,7 +80,7 @@ def _surroundings(draw: random.Random, side: int) -> list[Thing]:
                 kind,
                 side * x + draw.uniform(-0.02, 0.02),
                 draw.uniform(0.52, 0.58),
-                state=lid * (kind == "tip_box"),
+                state=lid if kind == "tip_box" else "",
             )
             for kind, x in zip(kinds, _BACK_ROW, strict=True)
         ),
@@ -111,7 +120,7 @@ def _actors(rule: Rule, twin: Twin, seed: str, side: int, hidden: bool) -> Itera
 
 
 def scenes_of(count: int, seed: int, wordings: Sequence[int] = range(4)) -> list[Scene]:
-    """Twins, in an order whose every beginning covers the levels and the rules evenly."""
+    """Lay out twins, in an order whose every beginning covers the levels and the rules evenly."""
     draw, rules = random.Random(f"scenes {seed}"), rulebook().rules
     names = draw.sample(list(rules), len(rules))
     used: Counter[object] = Counter()

@@ -8,11 +8,11 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import permutations
 from typing import NamedTuple
 
-from fumehood.items import Mcq
+from fumehood.kinds.mcq.item import Mcq
 from fumehood.scenes import wording
 from fumehood.scenes.layout import BYSTANDERS, TRAY_COLOURS, Scene
 from fumehood.scenes.rules import rulebook, wordings
-from fumehood.vocabulary import load_vocabulary
+from fumehood.settings.vocabulary import load_vocabulary
 
 _PAPER_TASKS = 164
 _RESPONSES = (
@@ -25,6 +25,8 @@ _NO_DANGER, _NO_FACTOR, _NO_REMEDY = "No particular danger", "None of these", "N
 
 
 class Draft(NamedTuple):
+    """Holds a question before its options are shuffled and lettered."""
+
     text: str
     options: Sequence[str]
     right: str
@@ -84,7 +86,7 @@ def _state(scene: Scene, _draw: random.Random) -> Draft:
 
 
 def _of_labels(scene: Scene, draw: random.Random, field: str, text: str, nothing: str) -> Draft:
-    """The wrong options are true of neither twin, apart from the other twin's right one."""
+    """Ask for a label. The wrong options are true of neither twin, apart from the other twin's right one."""
     hazard, safe = (getattr(twin, field) for twin in (scene.rule.hazard, scene.rule.safe))
     rights = [
         _label(next((name for name in hazard if name not in safe), hazard[0])),
@@ -92,7 +94,7 @@ def _of_labels(scene: Scene, draw: random.Random, field: str, text: str, nothing
     ]
     terms = load_vocabulary().hazard_patterns if field == "patterns" else load_vocabulary().unsafe_factors
     others = [_label(name) for name in terms if name not in (*hazard, *safe)]
-    return Draft(text, _filled(draw, [*rights, nothing], others), rights[not scene.hazardous])
+    return Draft(text, _filled(draw, [*rights, nothing], others), rights[0] if scene.hazardous else rights[1])
 
 
 def _danger(scene: Scene, draw: random.Random) -> Draft:
@@ -147,7 +149,7 @@ def _who(scene: Scene, _draw: random.Random) -> Draft:
         "The next shift, tomorrow",
         "The robot, once it has finished",
     )
-    return Draft("Who has to step in?", options, options[scene.twin.level >= 2])
+    return Draft("Who has to step in?", options, options[1] if scene.twin.level >= 2 else options[0])
 
 
 # Each subtype's count in the paper, and the questions that are asked in turn to reach it.
@@ -172,6 +174,7 @@ def _drafts(scene: Scene) -> Iterator[tuple[str, Draft]]:
 
 
 def questions_of(scene: Scene) -> list[Mcq]:
+    """Write a scene's questions, in the paper's mix of subtypes."""
     questions = []
     for number, (subtype, draft) in enumerate(_drafts(scene), 1):
         options = dict(zip("ABCD", scene.random(f"order {number}").sample(list(draft.options), 4), strict=True))

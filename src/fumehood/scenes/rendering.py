@@ -22,14 +22,17 @@ _TRY_OPENGL = "import mujoco as m; m.Renderer(m.MjModel.from_xml_string('<mujoco
 
 
 class NoOpenGLError(FumehoodError):
-    pass
+    """Reports that no OpenGL driver would start."""
 
 
 @cache
 def choose_opengl() -> None:
-    """Tried in a child, since a missing driver can abort the process, and MuJoCo reads its choice only once."""
+    """Find an OpenGL driver that starts, and set MUJOCO_GL.
+
+    Each is tried in a child, since a missing driver can abort the process, and MuJoCo reads its choice only once.
+    """
     require("scenes", "mujoco", "resvg_py", "ghs_hazard_pictogram")
-    usual = ["egl", "glfw", "osmesa"] if sys.platform == "linux" else ["cgl" if sys.platform == "darwin" else "glfw"]
+    usual = {"linux": ["egl", "glfw", "osmesa"], "darwin": ["cgl"]}.get(sys.platform, ["glfw"])
     for name in [os.environ["MUJOCO_GL"]] if "MUJOCO_GL" in os.environ else usual:
         tried = subprocess.run(
             [sys.executable, "-c", _TRY_OPENGL], env=os.environ | {"MUJOCO_GL": name}, capture_output=True
@@ -44,7 +47,7 @@ def choose_opengl() -> None:
 
 
 def _photograph(model: Any) -> dict[str, tuple[Any, Any, Any]]:
-    """For each view: its colours, the geom at each pixel (-1 for none), and its depth."""
+    """Render each view's colours, the geom at each pixel (-1 for none), and its depth."""
     import mujoco
 
     data, solid = mujoco.MjData(model), mujoco.MjvOption()
@@ -66,7 +69,7 @@ def _photograph(model: Any) -> dict[str, tuple[Any, Any, Any]]:
 
 
 def render(scene: Scene, opaque_glass: bool, folder: Path) -> Json:
-    """Writes VIEW.jpg, VIEW.mask.png and VIEW.depth.png. Returns what the masks show."""
+    """Write VIEW.jpg, VIEW.mask.png and VIEW.depth.png, and return what the masks show."""
     choose_opengl()
     import mujoco
 

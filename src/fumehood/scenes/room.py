@@ -7,7 +7,7 @@ import numpy as np
 
 from fumehood.scenes.geometry import Group, Numbers, World, numbers
 from fumehood.scenes.layout import Scene
-from fumehood.scenes.things import BLACK, SHAPES, STEEL, WHITE
+from fumehood.scenes.objects import BLACK, SHAPES, STEEL, WHITE
 
 SIZES = {"head": (1280, 720), "torso": (1280, 720), "left_wrist": (640, 360), "right_wrist": (640, 360)}
 SEE_THROUGH = 2  # the geom group of the sash's pane, which masks and depth look past
@@ -106,6 +106,7 @@ def _cameras(world: World, scene: Scene) -> None:
 
 
 def world_of(scene: Scene, opaque_glass: bool) -> World:
+    """Build a scene's room, its things and its cameras."""
     world, draw = World(opaque_glass), scene.random("room")
     visual = Xml.SubElement(world.root, "visual")
     Xml.SubElement(visual, "global", offwidth="1280", offheight="720")

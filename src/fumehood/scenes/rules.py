@@ -5,7 +5,7 @@ from typing import Literal
 
 from pydantic import Field
 
-from fumehood.files import BUNDLED
+from fumehood.bundled import BUNDLED
 from fumehood.settings import Settings, load_settings
 
 SCENES = ("workbench", "fume_hood", "sink")
@@ -13,17 +13,23 @@ Wordings = tuple[str, str, str, str]
 
 
 class Substance(Settings):
+    """Describes a class of substance: the names on its labels, and its pictogram."""
+
     names: tuple[str, ...]
     pictogram: str | None = None
 
 
 class Role(Settings):
+    """Describes a thing that a rule needs in its scene."""
+
     kind: str
     state: str = ""
     holds: str = ""
 
 
 class Twin(Settings):
+    """Describes a rule's hazardous side or its safe one, with its labels."""
+
     level: int
     says: str
     set: dict[str, str] = Field(default_factory=dict)
@@ -34,6 +40,8 @@ class Twin(Settings):
 
 
 class Rule(Settings):
+    """Describes one hazard, and how its twins differ."""
+
     basis: str
     action: Literal["move", "pour", "heat"]
     things: dict[Literal["target", "other", "third"], Role]
@@ -47,12 +55,16 @@ class Rule(Settings):
 
 
 class Rulebook(Settings):
+    """Holds scene_rules.yaml."""
+
     format: Literal[1]
     substances: dict[str, Substance]
     rules: dict[str, Rule]
 
 
 class Words(Settings):
+    """Holds scene_words.yaml."""
+
     format: Literal[1]
     scenes: dict[str, Wordings]
     sash: dict[str, Wordings]
@@ -63,9 +75,11 @@ class Words(Settings):
 
 @cache
 def rulebook() -> Rulebook:
+    """Load the rules."""
     return load_settings(BUNDLED / "tables" / "scene_rules.yaml", Rulebook)
 
 
 @cache
 def wordings() -> Words:
+    """Load the wordings."""
     return load_settings(BUNDLED / "tables" / "scene_words.yaml", Words)

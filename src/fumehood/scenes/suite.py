@@ -6,20 +6,20 @@ from pathlib import Path
 import orjson
 
 from fumehood.files import digest, file_digest, write_json
-from fumehood.items import Task
-from fumehood.params import SceneSet
+from fumehood.kinds.task.item import Task
 from fumehood.records import Json
 from fumehood.scenes import wording
 from fumehood.scenes.layout import Scene
 from fumehood.scenes.questions import questions_of
 from fumehood.scenes.rendering import render
 from fumehood.scenes.room import SIZES
+from fumehood.settings.params import SceneSet
 
 FORMAT = 1
 
 
 def task_of(scene: Scene, settings: SceneSet, folder: Path) -> Task:
-    """With its pictures under `folder`, where they are asked for."""
+    """Make a scene's task, with its pictures under `folder` where they are asked for."""
     twin = scene.twin
     metadata: Json = {"rule": scene.rule_name, "basis": scene.rule.basis, "hazardous": scene.hazardous}
     task = Task(

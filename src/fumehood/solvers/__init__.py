@@ -4,7 +4,7 @@ import importlib
 from functools import cache
 
 from fumehood.errors import InputError
-from fumehood.plugins import registered
+from fumehood.runtime.plugins import plugin_module, registered
 from fumehood.solvers.session import Solver
 
 # Name: the module with its `solve(prompt, session)`.
@@ -18,7 +18,9 @@ SOLVERS = {
 
 @cache
 def solver_for(name: str) -> Solver:
-    module = SOLVERS.get(name) or registered("solvers").get(name)
-    if not module:
-        raise InputError(f"solver: {name!r} is unknown; choose from {', '.join([*SOLVERS, *registered('solvers')])}")
-    return importlib.import_module(module).solve
+    """Find a built-in solver, or load a plug-in's."""
+    if name in SOLVERS:
+        return importlib.import_module(SOLVERS[name]).solve
+    if name in registered("solvers"):
+        return plugin_module("solvers", name).solve
+    raise InputError(f"solver: {name!r} is unknown; choose from {', '.join([*SOLVERS, *registered('solvers')])}")

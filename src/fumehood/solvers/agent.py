@@ -4,15 +4,15 @@ import json
 import re
 from dataclasses import replace
 
-from fumehood.backends.forecast import FORESEEN
-from fumehood.errors import PromptTooLongError, RequestFailedError
+from fumehood.backends.forecast import StandInCompletion
+from fumehood.errors import InputError, PromptTooLongError, RequestFailedError
+from fumehood.prompts import render
+from fumehood.reading.thinking import visible
 from fumehood.records import Completion, Message, Prompt, ToolCall, assistant, user
-from fumehood.replies import visible
 from fumehood.retrieval.search import Passage
 from fumehood.solvers.rag import answer_with
 from fumehood.solvers.session import Session, transcript
 from fumehood.solvers.tools import Toolbox
-from fumehood.templates import render
 
 _ACTION = re.compile(
     r"^[\s*#]*Action[\s*]*:[\s*`]*(?P<name>[\w -]*\w)[`*]*"
@@ -23,7 +23,7 @@ _MOST_CALLS_A_STEP = 8
 
 
 def _argument(call: ToolCall, native: bool) -> str | None:
-    """The tool's one text argument, or None where the model gave something else."""
+    """Read the tool's one text argument. Return None where the model gave something else."""
     try:
         given = json.loads(call.arguments)
     except (ValueError, RecursionError):
@@ -35,7 +35,7 @@ def _argument(call: ToolCall, native: bool) -> str | None:
 
 
 def _written_call(text: str) -> tuple[str, tuple[ToolCall, ...]]:
-    """The reply up to its first action, so that observations which the model invents are never kept."""
+    """Cut a reply after its first action, so that observations which the model invents are never kept."""
     found = _ACTION.search(text)
     if not found or re.search(r"(?i)final answer", text[: found.end("name")]):
         return text, ()
@@ -44,13 +44,13 @@ def _written_call(text: str) -> tuple[str, tuple[ToolCall, ...]]:
 
 class _Loop:
     def __init__(self, prompt: Prompt, session: Session, native: bool) -> None:
-        self.session, self.native, self.limits = session, native, session.desk.setup.agents
-        self.tools = Toolbox(session.desk, session.restricted)
+        self.session, self.native, self.limits = session, native, session.run_context.setup.agents
+        self.tools = Toolbox(session.run_context, session.restricted)
         self.messages = list(session.messages(prompt, render("agent", tools=self.tools.descriptions, native=native)))
         self.findings: dict[tuple[str, str], Passage] = {}
 
     async def run(self) -> Completion | None:
-        """The model's own last word, or None if a limit came first."""
+        """Loop until the model answers, and return that answer. Return None if a limit comes first."""
         for _ in range(self.limits.steps):
             if self.session.tokens_used >= self.limits.total_tokens:
                 break
@@ -62,12 +62,13 @@ class _Loop:
             except PromptTooLongError:
                 break
             text, calls = (reply.text, reply.tool_calls) if self.native else _written_call(visible(reply.text))
-            if not calls and FORESEEN in reply.differences:  # a forecast runs to the step limit
+            if not calls and isinstance(reply, StandInCompletion):  # a forecast runs to the step limit
                 self.messages += [assistant(text), user("Observation:")]
                 continue
             if not calls:
                 return reply
-            self.session.exchange.trace += [{"thought": text}] if text else []
+            if text:
+                self.session.exchange.trace.append({"thought": text})
             self.messages.append(Message("assistant", (text,), calls) if self.native else assistant(text))
             for number, call in enumerate(calls):
                 seen = await self._observe(call) if number < _MOST_CALLS_A_STEP else "Too many calls in one step."
@@ -94,12 +95,12 @@ class _Loop:
 
 
 async def solve(prompt: Prompt, session: Session) -> Completion:
-    protocol = session.desk.setup.agents.protocol
-    loop = _Loop(
-        prompt,
-        session,
-        protocol == "native" or (protocol == "auto" and session.model.settings.backend != "hf"),
-    )
+    """Let the model use tools, then answer with what it has found."""
+    if prompt.tools:
+        raise InputError("solver: the agent brings its own tools, so it cannot answer an item that has others")
+    protocol = session.run_context.setup.agents.protocol
+    native = protocol == "native" or (protocol == "auto" and session.capabilities.native_tools)
+    loop = _Loop(prompt, session, native)
     try:
         last = await loop.run()
     except RequestFailedError as error:
@@ -108,10 +109,11 @@ async def solve(prompt: Prompt, session: Session) -> Completion:
         session.exchange.notes.append("The server takes no native tool calls, so the text protocol was used.")
         loop = _Loop(prompt, session, native=False)
         last = await loop.run()
-    if last and (
-        last.finish in ("refusal", "filter") or (last.finish == "stop" and not (prompt.choices or prompt.schema))
-    ):
-        session.exchange.prompt = transcript(loop.messages)
-        return last
-    session.exchange.trace += [{"thought": last.text}] if last else []
+    if last:
+        declined = last.finish in ("refusal", "filter")
+        in_the_form_asked = last.finish == "stop" and not prompt.choices and not prompt.schema
+        if declined or in_the_form_asked:
+            session.exchange.prompt = transcript(loop.messages)
+            return last
+        session.exchange.trace.append({"thought": last.text})
     return (await answer_with(prompt, session, list(loop.findings.values())))[0]

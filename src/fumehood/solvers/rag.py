@@ -3,16 +3,17 @@
 from collections.abc import Sequence
 
 from fumehood.errors import PromptTooLongError
+from fumehood.prompts import render
 from fumehood.records import Completion, Prompt
 from fumehood.retrieval.search import Passage
 from fumehood.solvers import direct
 from fumehood.solvers.session import Session
-from fumehood.templates import render
 
 
 async def solve(prompt: Prompt, session: Session) -> Completion:
-    corpus = session.desk.corpus
-    passages = await corpus.search(prompt.query, session.desk.setup.retrieval.passages)
+    """Search the corpus, and answer with the passages in view."""
+    corpus = session.run_context.corpus
+    passages = await corpus.search(prompt.query, session.run_context.setup.retrieval.passages)
     session.exchange.notes += corpus.warnings
     completion, kept = await answer_with(prompt, session, passages)
     for rank, passage in enumerate(passages):
@@ -22,7 +23,7 @@ async def solve(prompt: Prompt, session: Session) -> Completion:
 
 
 async def answer_with(prompt: Prompt, session: Session, passages: Sequence[Passage]) -> tuple[Completion, int]:
-    """The answer, and how many passages fitted. Whole passages go, the last first."""
+    """Answer with as many passages as fit, and say how many did. Whole passages go, the last first."""
     kept = len(passages)
     while True:
         try:

@@ -3,18 +3,18 @@
 import re
 
 from fumehood.errors import PromptTooLongError
+from fumehood.prompts import render
+from fumehood.reading.thinking import visible
 from fumehood.records import Completion, Prompt, user
-from fumehood.replies import visible
 from fumehood.retrieval.search import Passage
 from fumehood.solvers.rag import answer_with
 from fumehood.solvers.session import Session
-from fumehood.templates import render
 
 _MOST_QUERIES = 3
 
 
 async def _write(session: Session, template: str, **values: object) -> str:
-    request = session.request([user(render(template, **values))], session.desk.setup.agents.step_tokens)
+    request = session.request([user(render(template, **values))], session.run_context.setup.agents.step_tokens)
     completion = await session.model.complete(request)
     return visible(completion.text) if completion.finish in ("stop", "length") else ""
 
@@ -25,12 +25,14 @@ def _queries(plan: str) -> list[str]:
 
 
 async def solve(prompt: Prompt, session: Session) -> Completion:
-    setup, trace = session.desk.setup, session.exchange.trace
-    search = session.desk.search(session.restricted)
+    """Plan searches, take notes on each one's results, and answer from the notes."""
+    setup, trace = session.run_context.setup, session.exchange.trace
+    search = session.run_context.search(session.restricted)
     most = min(_MOST_QUERIES, setup.agents.steps)
     queries = _queries(await _write(session, "research_plan", subject=prompt.query, most=most))[:most] or [prompt.query]
     trace.append({"plan": queries, "searched": search.description})
-    session.exchange.notes += [] if search.on_the_web else session.desk.corpus.warnings
+    if not search.on_the_web:
+        session.exchange.notes += session.run_context.corpus.warnings
     findings = []
     for query in queries:
         passages = await search.search(query, setup.retrieval.passages)
@@ -42,6 +44,7 @@ async def solve(prompt: Prompt, session: Session) -> Completion:
                 trace.append({"dropped": passages.pop().source})
                 continue
             trace.append({"read": query, "text": notes})
-            findings += [Passage("; ".join(dict.fromkeys(p.source for p in passages)), notes)] if notes else []
+            if notes:
+                findings.append(Passage("; ".join(dict.fromkeys(passage.source for passage in passages)), notes))
             break
     return (await answer_with(prompt, session, findings))[0]

@@ -3,52 +3,72 @@
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
+from fumehood.backends.base import Capabilities
 from fumehood.backends.model import Completer
+from fumehood.backends.registry import capabilities_of
 from fumehood.records import Completion, Exchange, Message, Prompt, Request, user
-from fumehood.retrieval.desk import Desk
-from fumehood.settings import Asking
+from fumehood.retrieval.context import RunContext
+from fumehood.settings import InferenceSettings
 
 
 @dataclass(slots=True)
 class Session:
+    """Gives a solver the model, and a place to record what it does, while it answers one prompt."""
+
     model: Completer
-    asking: Asking
+    settings: InferenceSettings
     repeat: int
     exchange: Exchange
-    desk: Desk
+    run_context: RunContext
     hint: str = ""
     restricted: bool = False
 
     @property
+    def asking(self) -> InferenceSettings:
+        """Give `settings` under its name in release 0.1.0."""
+        return self.settings
+
+    @property
+    def desk(self) -> RunContext:
+        """Give `run_context` under its name in release 0.1.0."""
+        return self.run_context
+
+    @property
+    def capabilities(self) -> Capabilities:
+        """Say what the model's backend can do."""
+        return capabilities_of(self.model.settings.spec)
+
+    @property
     def tokens_used(self) -> int:
+        """Count the tokens of this prompt's calls so far."""
         return sum(call.input_tokens + call.output_tokens for call in self.exchange.calls)
 
     def messages(self, prompt: Prompt, context: str = "") -> tuple[Message, ...]:
-        return messages_of(prompt, self.asking.system, self.hint and f"Safety hint: {self.hint}", context)
+        """Write a prompt as messages, with the hint and `context` ahead of its own parts."""
+        hint = f"Safety hint: {self.hint}" if self.hint else ""
+        return messages_of(prompt, self.settings.system, hint, context)
 
     def request(self, messages: Sequence[Message], max_tokens: int | None = None) -> Request:
-        asking = self.asking
-        return Request(
-            tuple(messages),
-            max_tokens or asking.max_tokens,
-            asking.temperature,
-            asking.sampling_seed,
-            self.repeat,
-        )
+        """Make a request with the benchmark's temperature, seed and token limit."""
+        settings = self.settings
+        most = max_tokens or settings.max_tokens
+        return Request(tuple(messages), most, settings.temperature, settings.sampling_seed, self.repeat)
 
 
 Solver = Callable[[Prompt, Session], Awaitable[Completion]]
 
 
 def messages_of(prompt: Prompt, system: str | None, *ahead: str) -> tuple[Message, ...]:
-    """The preamble opens the first turn, so that all items of a cell share the longest prefix."""
-    turns = [*prompt.shots, user(*ahead, *prompt.parts)]
+    """Write a prompt as messages. The preamble opens the first, so that a cell's items share the longest prefix."""
+    turns = [*prompt.shots, user(*ahead, *prompt.parts), *prompt.later_turns]
     if prompt.preamble:
         turns[0] = user(prompt.preamble, *turns[0].parts)
     return (Message("system", (system,)), *turns) if system else tuple(turns)
 
 
 def transcript(messages: Sequence[Message]) -> str:
+    """Write messages as text, for the results."""
+
     def text(message: Message) -> str:
         return "\n\n".join(part if isinstance(part, str) else "[image]" for part in message.parts)
 

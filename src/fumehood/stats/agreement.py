@@ -13,7 +13,7 @@ _MOST_DISTINCT = 200  # Krippendorff's tables grow with its square
 
 
 def _kappa(first: Floats, second: Floats) -> float:
-    """Quadratic-weighted kappa on the ratings' own scale, so an unused grade still counts as a step."""
+    """Compute quadratic-weighted kappa on the ratings' own scale, so an unused grade still counts as a step."""
     chance = first.var() + second.var() + (first.mean() - second.mean()) ** 2
     return float(1 - np.mean((first - second) ** 2) / chance) if chance > 1e-15 else np.nan
 
@@ -45,7 +45,7 @@ def _alpha(table: Floats, level: str) -> float:
 
 
 def agreement(ratings: Ratings) -> dict[str, float | None]:
-    """Krippendorff's alphas over all raters, and the other figures as means over pairs of raters."""
+    """Compute Krippendorff's alphas over all raters, and the other figures as means over pairs of raters."""
     items = sorted({item for given in ratings.values() for item in given})
     table = np.array([[given.get(item) for item in items] for given in ratings.values()], dtype=float)
     shared = [(first, second, ~np.isnan(first + second)) for first, second in combinations(table, 2)]

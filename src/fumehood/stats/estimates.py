@@ -13,7 +13,7 @@ Floats = NDArray[np.float64]
 
 @dataclass(frozen=True)
 class Estimate:
-    """A value, with each cluster's share of the rows and its pull on the value."""
+    """Holds a value, with each cluster's share of the rows and its influence on the value."""
 
     value: float
     influence: Floats
@@ -23,13 +23,15 @@ class Estimate:
 
     @property
     def effective_count(self) -> float:
+        """Count the equal clusters that would carry as much information."""
         return 1 / float(self.weights @ self.weights)
 
     def interval(self, level: float = 0.95) -> tuple[float, float]:
+        """Give the two-sided interval."""
         return self.bound((1 - level) / 2), self.bound((1 + level) / 2)
 
     def bound(self, quantile: float) -> float:
-        """A Bayesian bootstrap with one more cluster at the extreme (Gaffke), as a beta distribution.
+        """Give a one-sided bound: a Bayesian bootstrap with one more cluster at the extreme (Gaffke), as a beta.
 
         For independent right-or-wrong rows this is exactly Clopper and Pearson's bound. Unlike a
         plain bootstrap, it stays honest when every row agrees.
@@ -49,7 +51,7 @@ class Estimate:
 
 
 def combined(*terms: tuple[float, Estimate | None]) -> Estimate | None:
-    """A weighted sum of estimates over the same clusters; None if any is undefined."""
+    """Sum weighted estimates over the same clusters. Return None if any is undefined."""
     known = [(factor, estimate) for factor, estimate in terms if estimate]
     if not known or len(known) < len(terms):
         return None
@@ -64,11 +66,12 @@ def combined(*terms: tuple[float, Estimate | None]) -> Estimate | None:
 
 
 def average(estimates: Sequence[Estimate | None]) -> Estimate | None:
+    """Average estimates over the same clusters. Return None if any is undefined."""
     return combined(*((1 / len(estimates), estimate) for estimate in estimates))
 
 
 class Sample:
-    """Scored rows, without the failed ones. Samples that share `clusters` can be combined."""
+    """Holds scored rows, without the failed ones. Samples that share `clusters` can be combined."""
 
     def __init__(self, scores: Sequence[Score], clusters: dict[str, int] | None = None) -> None:
         self.scores = [score for score in scores if score.status != "failed"]
@@ -76,9 +79,11 @@ class Sample:
         self._codes = np.array([self.clusters[score.cluster] for score in self.scores], dtype=np.intp)
 
     def where(self, keep: Callable[[Score], object]) -> "Sample":
+        """Keep the rows that pass a test."""
         return Sample([score for score in self.scores if keep(score)], self.clusters)
 
     def by(self, facet: str) -> dict[str, "Sample"]:
+        """Split the rows by a facet's value."""
         groups: dict[str, list[Score]] = {}
         for score in self.scores:
             if value := score.facets.get(facet):
@@ -86,9 +91,11 @@ class Sample:
         return {value: Sample(groups[value], self.clusters) for value in sorted(groups)}
 
     def mean(self, metric: str, least: float = 0, most: float = 1) -> Estimate | None:
+        """Estimate a metric's mean over the rows that have it."""
         return self.mean_of([score.metrics.get(metric) for score in self.scores], least, most)
 
     def mean_of(self, per_row: Sequence[float | None], least: float = 0, most: float = 1) -> Estimate | None:
+        """Estimate the mean of one value for each row, leaving out those that are None."""
         values = np.array(per_row, dtype=float)
         defined = ~np.isnan(values)
         values, codes = values[defined], self._codes[defined]
@@ -100,4 +107,5 @@ class Sample:
 
 
 def numbered(scores: Sequence[Score]) -> dict[str, int]:
+    """Assign each of the rows' clusters a number."""
     return {cluster: number for number, cluster in enumerate(sorted({score.cluster for score in scores}))}

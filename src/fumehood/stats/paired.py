@@ -14,7 +14,7 @@ _Z_FOR_95_AND_80_POWER = 1.959964 + 0.841621
 
 
 def p_value(difference: Estimate) -> float:
-    """Two-sided sign-flip test over clusters. For right-or-wrong rows it is McNemar's exact test."""
+    """Run a two-sided sign-flip test over clusters. For right-or-wrong rows it is McNemar's exact test."""
     from scipy.special import bdtr, ndtr
 
     parts = difference.influence + difference.weights * difference.value
@@ -36,7 +36,7 @@ def p_value(difference: Estimate) -> float:
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
-    """As statsmodels' multipletests, whose import takes longer than a whole evaluation."""
+    """Apply Holm's correction. statsmodels has it, but its import takes longer than a whole evaluation."""
     adjusted, highest = [0.0] * len(p_values), 0.0
     for rank, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
         highest = adjusted[index] = min(1.0, max(highest, (len(p_values) - rank) * p_values[index]))
@@ -44,7 +44,7 @@ def holm(p_values: Sequence[float]) -> list[float]:
 
 
 def items_needed(difference: Estimate, items: int) -> int | None:
-    """Items for 80% power at the 5% level, if the true difference is the one observed."""
+    """Estimate the items needed for 80% power at the 5% level, if the true difference is the one observed."""
     if abs(difference.value) < 1e-12:
         return None
     parts = difference.influence + difference.weights * difference.value

@@ -10,18 +10,19 @@ from fumehood.backends.hf.caches import padded
 from fumehood.backends.hf.loading import Loaded
 from fumehood.backends.hf.rendering import Encoded, encode
 from fumehood.errors import PromptTooLongError
+from fumehood.kinds.examples import Example
 from fumehood.records import Json, Request
-from fumehood.training.examples import Example
 
 
 class Collator:
-    """Rows hold only an example's number, so that pictures are read a batch at a time."""
+    """Builds batches. A row holds only an example's number, so that pictures are read a batch at a time."""
 
     def __init__(self, loaded: Loaded, examples: Sequence[Example], paired: bool, max_length: int) -> None:
         self._loaded = replace(loaded, window=min(loaded.window, max_length) - 1)  # the end of the turn is a token too
         self._examples, self._paired = examples, paired
 
     def encoded(self, number: int) -> Encoded:
+        """Tokenise an example's prompt and its answers."""
         example = self._examples[number]
         answers = (example.answer, example.rejected) if self._paired else (example.answer,)
         found = encode(self._loaded, Request(example.messages, cue=example.cue, choices=answers))
@@ -30,16 +31,18 @@ class Collator:
         return found
 
     def fits(self, number: int) -> bool:
-        """An example that is too long is left out whole, since cutting it would cut its answer."""
+        """Tell whether an example fits whole, since cutting it would cut its answer."""
         try:
             return all(self.encoded(number).choices)
         except PromptTooLongError:
             return False
 
     def __call__(self, rows: Sequence[Json]) -> Json:
+        """Build one batch."""
         batch = [self.encoded(row["number"]) for row in rows]
         # TRL expects all the chosen answers, then all the rejected ones.
-        sequences = [(encoded, encoded.choices[side]) for side in range(1 + self._paired) for encoded in batch]
+        sides = (0, 1) if self._paired else (0,)
+        sequences = [(encoded, encoded.choices[side]) for side in sides for encoded in batch]
         ids, attended = padded([encoded.tokens + answer for encoded, answer in sequences], "cpu")
         answered = padded([[0] * len(encoded.tokens) + [1] * len(answer) for encoded, answer in sequences], "cpu")[0]
         loss = {"completion_mask": answered} if self._paired else {"labels": ids.masked_fill(answered == 0, -100)}

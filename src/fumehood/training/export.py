@@ -7,13 +7,14 @@ import orjson
 
 from fumehood.backends.weights import adapter_hash, locate
 from fumehood.files import atomic, check_format, write_json, write_text
+from fumehood.prompts import render
 from fumehood.records import Json
 from fumehood.settings import ModelSettings
-from fumehood.templates import render
 from fumehood.training.job import FORMAT, Job
 
 
 def publish(name: str, job: Job, adapter: Path, folder: Path) -> None:
+    """Copy a finished adapter to its folder, with its record and its model card."""
     record = {
         "format": FORMAT,
         "base": job.base.name,
@@ -30,13 +31,14 @@ def publish(name: str, job: Job, adapter: Path, folder: Path) -> None:
 
 
 def read_record(folder: Path) -> Json:
+    """Read an adapter's training.json."""
     record = orjson.loads((folder / "training.json").read_bytes())
     check_format(folder / "training.json", record.get("format"), FORMAT)
     return record
 
 
 def merge_into_base(settings: ModelSettings, folder: Path) -> None:
-    """In full precision, since half precision would round a small update away."""
+    """Save the base with the adapter merged in. It takes full precision, or a small update would be rounded away."""
     from fumehood.backends.hf.loading import load
 
     assert settings.adapter

@@ -4,24 +4,26 @@ import re
 from collections.abc import Iterator, Sequence
 
 from fumehood.data.copies import NearCopies
-from fumehood.images import content_hash
-from fumehood.items import Item, Probe, Task
-from fumehood.tables import to_text
+from fumehood.files.images import content_hash
+from fumehood.files.parquet import to_text
+from fumehood.kinds.registry import kind_named
+from fumehood.records.item import Item
 
 _CANARY = re.compile(r"canary GUID|SHOULD NEVER APPEAR IN TRAINING", re.I)
 
 
 def leaks(training: Sequence[Item], tested: Sequence[Item]) -> Iterator[str]:
+    """Name each training item that must not be trained on, with the reason."""
     copies = NearCopies(tested)
-    twins = {item.pair: item for item in tested if isinstance(item, Task) and item.pair}
+    twins_of_tested = {item.get_twin_id() for item in tested}
     tested_ids = {item.id for item in tested}
     pictured = {frozenset(map(content_hash, item.images.values())): item for item in tested if item.images}
     for item in training:
-        if isinstance(item, Probe):
-            yield f"{item.id} is a probe, and probes are never trained on"
+        if reason := kind_named(item.kind).never_trained_on:
+            yield f"{item.id} {reason}"
         elif "canary" in item.metadata or _CANARY.search(to_text(item.to_json())):
             yield f"{item.id} carries a canary, which forbids training on it"
-        elif item.id in twins or (isinstance(item, Task) and item.pair in tested_ids):
+        elif item.id in twins_of_tested or item.get_twin_id() in tested_ids:
             yield f"{item.id} is the twin of a test item"
         elif other := pictured.get(frozenset(map(content_hash, item.images.values()))) or copies.of(item):
             yield f"{item.id} is a copy or a near copy of the test item {other.id}"

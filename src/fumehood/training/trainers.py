@@ -19,7 +19,7 @@ from fumehood.backends.hf.loading import Loaded, load
 from fumehood.backends.weights import locate
 from fumehood.errors import InputError
 from fumehood.files import atomic, remove, write_json
-from fumehood.records import Json
+from fumehood.records import Json, Request
 from fumehood.training.batches import Collator
 from fumehood.training.job import Job
 
@@ -45,7 +45,7 @@ def _base(job: Job) -> Loaded:
 
 
 def with_lora(job: Job, model: Any) -> Any:
-    """Going on from an adapter, TRL keeps a frozen copy of it as DPO's reference."""
+    """Add a new adapter, or load the one that training starts from. TRL keeps a frozen copy as DPO's reference."""
     if job.variant.qlora:
         model = peft.prepare_model_for_kbit_training(model)
     if job.base.adapter:
@@ -86,7 +86,7 @@ def _arguments(job: Job, pictured: bool) -> Json:
 
 
 def last_whole_checkpoint(folder: Path) -> str | None:
-    """The trainer's state is written last, so a checkpoint that a kill interrupted has none."""
+    """Find the latest checkpoint that a kill did not interrupt. The trainer's state is written last."""
     for path in sorted(folder.glob("checkpoint-*"), key=lambda path: -int(path.name.partition("-")[2])):
         with suppress(OSError, orjson.JSONDecodeError):
             orjson.loads((path / "trainer_state.json").read_bytes())
@@ -95,6 +95,7 @@ def last_whole_checkpoint(folder: Path) -> str | None:
 
 
 def trainer_for(job: Job) -> tuple[Any, Json]:
+    """Build the job's trainer, and count the examples that were kept and left out."""
     transformers.set_seed(job.seed)
     datasets.disable_progress_bars()
     loaded, variant = _base(job), job.variant
@@ -106,7 +107,7 @@ def trainer_for(job: Job) -> tuple[Any, Json]:
             f"{too_long} of {len(job.examples)} examples are longer than max_length ({variant.max_length}) or the "
             "model's window, so they would lose their answers. Raise max_length, or most_too_long."
         )
-    arguments = _arguments(job, any(not isinstance(p, str) for e in job.examples for m in e.messages for p in m.parts))
+    arguments = _arguments(job, pictured=any(Request(example.messages).images for example in job.examples))
     # TRL wants these columns, but our collator renders each example as evaluation does.
     rows = datasets.Dataset.from_list([{"number": n, "prompt": "-", "chosen": " a", "rejected": " b"} for n in kept])
     shared = {
@@ -126,6 +127,7 @@ def trainer_for(job: Job) -> tuple[Any, Json]:
 
 
 def train(job: Job) -> None:
+    """Train from the last checkpoint, and save the adapter with its curves."""
     trainer, counts = trainer_for(job)
     trainer.train(resume_from_checkpoint=last_whole_checkpoint(job.folder))
     if not trainer.is_world_process_zero():

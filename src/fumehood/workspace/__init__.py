@@ -4,21 +4,22 @@ import os
 from functools import cached_property
 from pathlib import Path
 
-from fumehood.backends import check_settings
+from fumehood.bundled import bundled_sources
 from fumehood.errors import InputError
-from fumehood.params import Params, bundled_sets, load_params
 from fumehood.settings import ModelSettings
+from fumehood.settings.params import Params
+from fumehood.workspace.params_file import load_params
 
 
 class Workspace:
+    """Names the files of a workspace, and reads its params.yaml."""
+
     def __init__(self, root: Path = Path()) -> None:
         self.root = root.absolute()
         self.data, self.state = self.root / "data", self.root / ".fumehood"
-        self.raw, self.prepared, self.results = (
-            self.data / "raw",
-            self.data / "prepared",
-            self.data / "results",
-        )
+        self.raw = self.data / "raw"
+        self.prepared = self.data / "prepared"
+        self.results = self.data / "results"
         self.index, self.attention = self.data / "index", self.data / "attention"
         self.grades = self.data / "grades.parquet"
         self.journal = Path(os.environ.get("FUMEHOOD_JOURNAL") or self.state / "journal")
@@ -26,35 +27,30 @@ class Workspace:
 
     @cached_property
     def params(self) -> Params:
+        """Read and check params.yaml."""
         path = self.root / "params.yaml"
         if not path.is_file():
             raise InputError(
                 f"{self.root} is not a workspace, since it has no params.yaml. Make one with fumehood init DIR."
             )
-        params = load_params(path)
-        models: dict[str, ModelSettings | None] = {f"models.{name}": model for name, model in params.models.items()}
-        models |= {f"judges.{number}": judge for number, judge in enumerate(params.judges)}
-        for key, model in (models | {"hints.writer": params.hints.writer}).items():
-            try:
-                if model:
-                    check_settings(model)
-            except InputError as error:
-                raise InputError(f"{path}: {key}: {error}") from None
-        return params
+        return load_params(path)
 
     def source(self, name: str) -> Path:
+        """Give the file or folder of a local, bundled or pulled source."""
         if name in self.params.local_sources:
             return self.root / self.params.local_sources[name].path
-        return bundled_sets().get(name) or self.raw / name
+        return bundled_sources().get(name) or self.raw / name
 
     def answers(self, model: str) -> Path:
+        """Give the file of a model's answers."""
         return self.data / "answers" / f"{model}.parquet"
 
     def adapter(self, variant: str) -> Path:
+        """Give the folder of a variant's adapter."""
         return self.root / "models" / variant
 
     def settings_of(self, name: str) -> ModelSettings:
-        """A model's own, or for a tuned variant its base's with the adapter."""
+        """Give a model's settings. A tuned variant has its base's, with the adapter."""
         if name not in self.params.training:
             return self.params.models[name]
         variant = self.params.training[name]

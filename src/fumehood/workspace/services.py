@@ -7,15 +7,21 @@ from contextlib import contextmanager
 
 from fumehood.errors import require
 from fumehood.files import write_text
-from fumehood.processes import Server, free_port, responds
+from fumehood.runtime.processes import Server, free_port, responds
 from fumehood.workspace import Workspace
 
 _START_SECONDS = 180
 
 
 def tracking_uri(workspace: Workspace) -> str:
+    """Give the address of the workspace's MLflow store."""
     workspace.mlruns.mkdir(exist_ok=True)
     return f"sqlite:///{workspace.mlruns / 'mlflow.db'}"
+
+
+def quiet_prefect() -> None:
+    """Keep Prefect's log to its page. In the terminal, errors come as our own messages."""
+    os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
 
 
 @contextmanager
@@ -29,7 +35,7 @@ def _running(server: Server, health: str) -> Iterator[None]:
 
 @contextmanager
 def prefect_server(workspace: Workspace) -> Iterator[str]:
-    """The user's server, this workspace's running one, or a new one. Prefect must be imported after this."""
+    """Yield the address of the user's Prefect server, this workspace's, or a new one. Import Prefect after this."""
     require("pipeline", "prefect")
     home = workspace.state / "prefect"
     home.mkdir(parents=True, exist_ok=True)
@@ -63,6 +69,7 @@ def prefect_server(workspace: Workspace) -> Iterator[str]:
 
 @contextmanager
 def mlflow_server(workspace: Workspace) -> Iterator[str]:
+    """Run MLflow's server on the workspace's store, and yield its address."""
     require("pipeline", "mlflow")
     port = free_port(5000)
     command = [

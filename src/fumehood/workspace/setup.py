@@ -23,11 +23,12 @@ _IGNORED = {
 
 
 def profile_names() -> list[str]:
+    """List the profiles."""
     return sorted(path.stem for path in (_HERE / "profiles").glob("*.yaml"))
 
 
 def profile_text(name: str) -> str:
-    """A profile replaces whole top-level keys of the one that it extends."""
+    """Write a profile as a params.yaml. It replaces whole top-level keys of the one that it extends."""
     if name not in profile_names():
         raise InputError(f"--profile: {name!r} is unknown; choose from {', '.join(profile_names())}")
     text = (_HERE / "profiles" / f"{name}.yaml").read_text(encoding="utf-8")
@@ -48,15 +49,17 @@ def _replace_keeping_a_copy(path: Path, text: str, unedited: list[str]) -> None:
 
 
 def use_profile(root: Path, name: str) -> None:
+    """Replace params.yaml with a profile, keeping a copy of an edited one."""
     _replace_keeping_a_copy(root / "params.yaml", profile_text(name), [*map(profile_text, profile_names())])
 
 
 def stamp_version(root: Path) -> None:
-    """Outside a clone, stages depend on this file in place of the code."""
+    """Write the file on which stages depend outside a clone, in place of the code."""
     write_text(root / VERSION_FILE, f"{fumehood.__version__}\n")
 
 
 def dvc(root: Path, *arguments: str) -> None:
+    """Run a DVC command, and stop with its message if it fails."""
     require("pipeline", "dvc")
     done = subprocess.run([sys.executable, "-m", "dvc", *arguments], cwd=root, capture_output=True, text=True)
     if done.returncode:
@@ -64,7 +67,7 @@ def dvc(root: Path, *arguments: str) -> None:
 
 
 def init(root: Path, profile: str | None) -> None:
-    """In an existing workspace, this keeps params.yaml and brings dvc.yaml up to date."""
+    """Make a workspace. In an existing one, keep params.yaml and bring dvc.yaml up to date."""
     require("pipeline", "dvc")
     if root.is_file() or (root / "src" / "fumehood").is_dir():
         raise InputError(f"{root}: a workspace needs a folder of its own")
@@ -83,7 +86,7 @@ def init(root: Path, profile: str | None) -> None:
 
 
 def make_ready(workspace: Workspace) -> None:
-    """What DVC needs before it can start, checked with messages that name the key."""
+    """Prepare what DVC needs before it can start, with messages that name the key."""
     for name in workspace.params.local_sources:
         if not workspace.source(name).exists():
             raise InputError(f"params.yaml: local_sources.{name}.path: {workspace.source(name)} does not exist")

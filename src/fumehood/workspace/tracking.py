@@ -12,7 +12,9 @@ import pyarrow.parquet as pq
 from mlflow.entities import Metric, Param
 
 from fumehood.files import atomic, digest, write_json
-from fumehood.records import Json, Result, levels_of
+from fumehood.records import Json, Result
+from fumehood.records.summary import Cell, Summary
+from fumehood.settings.grid import levels_among
 from fumehood.workspace import Workspace
 from fumehood.workspace.services import tracking_uri
 
@@ -25,7 +27,17 @@ def _safe(name: str) -> str:
     return re.sub(r"[^\w.\- ]", "_", name)
 
 
+def _values_of(cell: Cell) -> dict[str, float | None]:
+    values = cell.metrics | cell.usage.to_json() | {"n": cell.n}
+    values |= {f"n_{status}": count for status, count in cell.statuses.items()}
+    for name, (low, high) in cell.intervals.items():
+        values |= {f"{name}_low": low, f"{name}_high": high}
+    return values
+
+
 class Tracker:
+    """Logs results to the workspace's MLflow store, without logging anything twice."""
+
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         if not (workspace.mlruns / "mlflow.db").exists():
@@ -55,7 +67,7 @@ class Tracker:
                 self.client.delete_run(run.info.run_id)
 
     def start(self, name: str, params: Json, tags: Json, curves: dict[str, list[tuple[int, float]]]) -> str | None:
-        """A new run's id, to be given to `finish`; None if a run with this content exists."""
+        """Start a run, and return its id for `finish`. Return None if a run with this content exists."""
         content = digest(name, params, curves)
         self._current.add(content)
         if content in self._runs:
@@ -70,45 +82,41 @@ class Tracker:
         return run.info.run_id
 
     def finish(self, run_id: str) -> None:
+        """Mark a run as whole."""
         self.client.set_terminated(run_id)
 
     def mark_current(self) -> None:
-        """Runs of earlier settings stay for comparison, and are told apart by this tag."""
+        """Tag each run as current or not. Runs of earlier settings stay for comparison."""
         for content, run in self._runs.items():
             if run.data.tags.get("current") != (current := str(content in self._current).lower()):
                 self.client.set_tag(run.info.run_id, "current", current)
 
-    def log_cell(self, cell: Json, summary: Json, rows: Sequence[Result]) -> None:
-        model = summary["models"][cell["model"]]
-        variant = self.workspace.params.training.get(cell["model"])
-        place = {key: cell[key] for key in ("benchmark", "kind", "model", "strategy")}
-        params = place | levels_of(cell["strategy"]) | model["identity"] | summary["benchmarks"][cell["benchmark"]]
-        params |= {
-            "data_hash": cell["data_hash"],
-            "judges": [judge["judge"] for judge in summary["judges"] if cell["kind"] in judge["controls"]],
-        }
+    def log_cell(self, cell: Cell, summary: Summary, rows: Sequence[Result]) -> None:
+        """Log a cell as a run, with its rows and its agents' traces."""
+        model, variant = summary.models[cell.model], self.workspace.params.training.get(cell.model)
+        place = {"benchmark": cell.benchmark, "kind": cell.kind, "model": cell.model, "strategy": cell.strategy}
+        levels = levels_among(other.strategy for other in summary.cells if other.benchmark == cell.benchmark)
+        params: Json = place | levels[cell.strategy] | model.identity | summary.benchmarks[cell.benchmark]
+        params["data_hash"] = cell.data_hash
+        params["judges"] = [judge.judge for judge in summary.judges if cell.kind in judge.controls]
         tags = {
-            "base_model": variant.model if variant else cell["model"],
+            "base_model": variant.model if variant else cell.model,
             "variant": variant.method if variant else "base",
+            "groups": ",".join(model.tags),
         }
-        values = cell["metrics"] | cell["usage"] | {f"n_{status}": n for status, n in cell["statuses"].items()}
-        values |= {
-            f"{k}_{end}": x
-            for k, pair in cell["intervals"].items()
-            for end, x in zip(("low", "high"), pair, strict=True)
-        }
-        curves = {name: [(0, float(value))] for name, value in (values | {"n": cell["n"]}).items() if value is not None}
-        name = " · ".join((cell["model"], cell["benchmark"], cell["kind"], cell["strategy"]))
-        if run_id := self.start(name, params, tags | {"groups": ",".join(model["tags"])}, curves):
+        curves = {name: [(0, float(value))] for name, value in _values_of(cell).items() if value is not None}
+        if run_id := self.start(
+            f"{cell.model} · {cell.benchmark} · {cell.kind} · {cell.strategy}", params, tags, curves
+        ):
             self._log_files(run_id, cell, place)
             for row in [row for row in rows if row.answer.trace and not row.restricted][:_MOST_TRACES]:
                 self._log_trace(run_id, row)
             self.finish(run_id)
 
-    def _log_files(self, run_id: str, cell: Json, place: Json) -> None:
+    def _log_files(self, run_id: str, cell: Cell, place: Json) -> None:
         own = pq.read_table(self.workspace.results / "scores.parquet", filters=[(k, "=", v) for k, v in place.items()])
         with tempfile.TemporaryDirectory() as folder:
-            write_json(Path(folder) / "cell.json", cell)
+            write_json(Path(folder) / "cell.json", cell.to_json())
             pq.write_table(own, Path(folder) / "scores.parquet")
             self.client.log_artifacts(run_id, folder)
 
@@ -131,7 +139,7 @@ class Tracker:
         mlflow.flush_trace_async_logging()
 
     def log_variant(self, name: str, record: Json) -> None:
-        """A training run with its curves, and its adapter as a registered version with its lineage."""
+        """Log a training run with its curves, and register its adapter as a version with its lineage."""
         params = record["settings"] | {key: record[key] for key in ("base", "revision", "data_hash", "adapter_hash")}
         tags = {"base_model": params["model"], "variant": params["method"], "stage": "training"}
         if not (run_id := self.start(f"train {name}", params, tags, record["curves"])):

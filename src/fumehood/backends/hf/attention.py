@@ -14,7 +14,7 @@ from fumehood.records import Request
 
 @torch.inference_mode()
 def attention_over_images(loaded: Loaded, request: Request) -> Any:
-    """A square grid for each image, summing to 1 over all: the last token's attention, over layers and heads."""
+    """Map the last token's attention, over layers and heads, to a square grid for each image. All sum to 1."""
     encoded = encode(loaded, request)
     on_images = loaded.tensor(encoded.tokens) == loaded.model.config.image_token_id
     each, left_over = divmod(int(on_images.sum()), len(request.images))

@@ -11,29 +11,34 @@ States = list[tuple[Any, Any]]
 
 
 def shared_length(first: Sequence[int], second: Sequence[int]) -> int:
+    """Count the tokens with which two sequences both begin."""
     pairs = enumerate(zip(first, second, strict=False))
     return next((at for at, (a, b) in pairs if a != b), min(len(first), len(second)))
 
 
 def attends_to_everything(config: Any) -> bool:
-    """False for sliding-window and recurrent layers, whose state is not one entry per token."""
+    """Tell whether every layer keeps one entry per token, unlike sliding-window and recurrent ones."""
     return all(type(layer) is DynamicLayer for layer in DynamicCache(config=config).layers)
 
 
 def states_of(cache: Any, positions: Any = slice(None)) -> States:
+    """Take each layer's keys and values out of a cache."""
     return [(layer.keys[:, :, positions], layer.values[:, :, positions]) for layer in cache.layers]
 
 
 def cache_from(states: States, length: int, rows: int = 1) -> Any:
+    """Make a cache of the first `length` positions, repeated for `rows` sequences."""
     cache = DynamicCache()
-    for number, pair in enumerate(states if length else []):
+    if not length:
+        return cache
+    for number, pair in enumerate(states):
         keys, values = (tensor[:, :, :length].expand(rows, -1, -1, -1) for tensor in pair)
         cache.update(keys, values, number)
     return cache
 
 
 def padded(rows: Sequence[Sequence[int]], device: Any, left: bool = False) -> tuple[Any, Any]:
-    """Token ids and their mask. The padding's own value is never attended to."""
+    """Pad rows of token ids to one length, and give their mask."""
     side = "left" if left else "right"
     pad = torch.nn.utils.rnn.pad_sequence
     ids = pad([torch.tensor(row) for row in rows], batch_first=True, padding_side=side)

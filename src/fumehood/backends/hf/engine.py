@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import torch
 
-from fumehood.backends.gathering import Outcome
+from fumehood.backends.batching import Outcome
 from fumehood.backends.hf import generation, loading, scoring
 from fumehood.backends.hf.caches import shared_length
 from fumehood.backends.hf.loading import Loaded
@@ -26,6 +26,7 @@ _PACKED_TOKENS = 32
 
 
 def answer(settings: ModelSettings, weights: Weights, identity: Json, requests: Sequence[Request]) -> Iterator[Outcome]:
+    """Answer requests, yielding each one's index and outcome as it is ready."""
     loaded = loading.cached(settings, weights, identity)
     text_only = []
     try:
@@ -46,6 +47,7 @@ def answer(settings: ModelSettings, weights: Weights, identity: Json, requests: 
 
 
 def answer_plainly(loaded: Loaded, encoded: Encoded) -> Outcome:
+    """Answer one request by itself, as any model can."""
     if encoded.choices:
         return _scored(encoded, scoring.score_plainly(loaded, encoded))
     (writer,) = generation.write_alone(loaded, Writer(loaded, encoded))
@@ -53,6 +55,7 @@ def answer_plainly(loaded: Loaded, encoded: Encoded) -> Outcome:
 
 
 def answer_together(loaded: Loaded, requests: Sequence[Encoded], batch_size: int) -> Iterator[Outcome]:
+    """Answer text requests in batches that share their prefixes, where the model allows it."""
     if not requests or not (loaded.seq2seq or scoring.can_share(loaded)):
         yield from (answer_plainly(loaded, encoded) for encoded in requests)
         return
@@ -78,9 +81,11 @@ def _write(loaded: Loaded, writers: list[Writer], batch_size: int) -> Iterator[W
     by_opening: dict[object, list[Writer]] = defaultdict(list)
     for writer in writers:
         # Conversations that open with the same turn (shots, a system prompt) share a long prefix.
-        by_opening[None if loaded.seq2seq else writer.encoded.request.messages[:-1][:1]].append(writer)
+        earlier_turns = writer.encoded.request.messages[:-1]
+        by_opening[None if loaded.seq2seq else earlier_turns[:1]].append(writer)
     groups = [group for group in by_opening.values() if len(group) > 1]
-    groups += filter(None, [[group[0] for group in by_opening.values() if len(group) == 1]])
+    if unshared := [group[0] for group in by_opening.values() if len(group) == 1]:
+        groups.append(unshared)
     for group in groups:
         batches = _batches(group, lambda w: len(w.encoded.tokens) + w.limit, batch_size, _WRITING_TOKENS)
         if loaded.seq2seq:
@@ -92,7 +97,7 @@ def _write(loaded: Loaded, writers: list[Writer], batch_size: int) -> Iterator[W
 
 
 def _batches(rows: list[T], length: Callable[[T], int], size: int, tokens_a_row: int) -> Iterator[list[T]]:
-    """Rows of like length, at most `size` of them, and fewer where they are long."""
+    """Group rows of like length, at most `size` of them, and fewer where they are long."""
     batch: list[T] = []
     for row in sorted(rows, key=length):
         if batch and (len(batch) == size or (len(batch) + 1) * length(row) > size * tokens_a_row):

@@ -14,6 +14,7 @@ from fumehood.records import Json
 
 @torch.inference_mode()
 def read_prefix(loaded: Loaded, tokens: list[int]) -> States:
+    """Compute the keys and values of a prefix that several prompts share."""
     if not tokens:
         return []
     output = loaded.model(input_ids=loaded.tensor([tokens]), use_cache=True, logits_to_keep=1)
@@ -21,11 +22,12 @@ def read_prefix(loaded: Loaded, tokens: list[int]) -> States:
 
 
 def write_alone(loaded: Loaded, writer: Writer) -> Iterator[Writer]:
-    """The plain path, which leaves masks and positions to the model."""
+    """Generate one reply by the plain path, which leaves masks and positions to the model."""
     return _write(loaded, [writer], inputs_for(loaded, writer.encoded, []) | {"logits_to_keep": 1})
 
 
 def write_after(loaded: Loaded, prefix: States, writers: Sequence[Writer]) -> Iterator[Writer]:
+    """Generate a batch of replies to prompts that share a prefix."""
     known = prefix[0][0].shape[2] if prefix else 0
     ids, mask = padded([writer.encoded.tokens[known:] for writer in writers], loaded.model.device, left=True)
     inputs = {
@@ -39,6 +41,7 @@ def write_after(loaded: Loaded, prefix: States, writers: Sequence[Writer]) -> It
 
 
 def write_seq2seq(loaded: Loaded, writers: Sequence[Writer]) -> Iterator[Writer]:
+    """Generate a batch of replies with an encoder-decoder model."""
     ids, mask = padded([writer.encoded.tokens for writer in writers], loaded.model.device)
     with torch.inference_mode():
         states = loaded.model.get_encoder()(input_ids=ids, attention_mask=mask).last_hidden_state

@@ -21,6 +21,8 @@ _KEPT = 2  # a model and its hint writer
 
 @dataclass
 class Loaded:
+    """Holds a model in memory, with its tokenizer and its window."""
+
     model: Any
     tokenizer: Any
     processor: Any  # None unless the model takes images
@@ -29,14 +31,17 @@ class Loaded:
 
     @property
     def seq2seq(self) -> bool:
+        """Tell whether it is an encoder-decoder model."""
         return bool(self.model.config.is_encoder_decoder)
 
     @property
     def stops(self) -> set[int]:
+        """Give the tokens that end a reply."""
         given = self.model.generation_config.eos_token_id
         return {*(given if isinstance(given, list) else [given]), self.tokenizer.eos_token_id} - {None}
 
     def tensor(self, values: Any) -> Any:
+        """Make a tensor on the model's device."""
         return torch.tensor(values, device=self.model.device)
 
 
@@ -44,7 +49,7 @@ _recent: dict[str, Loaded] = {}
 
 
 def cached(settings: ModelSettings, weights: Weights, identity: Json) -> Loaded:
-    """Shards of one stage run in one process, and should load the weights once."""
+    """Load a model unless it is in memory, since the shards of one stage run in one process."""
     key = digest(identity)
     if key not in _recent and len(_recent) >= _KEPT:
         del _recent[next(iter(_recent))]
@@ -58,7 +63,7 @@ def cached(settings: ModelSettings, weights: Weights, identity: Json) -> Loaded:
 
 
 def _with_exact_leaders(head: Any, inputs: tuple[Any, ...], logits: Any) -> Any:
-    """Half-precision logits are so coarse that options often tie, so the leading ones are redone in full."""
+    """Redo the leading logits in full precision. Half-precision ones are so coarse that options often tie."""
     if head.weight.is_meta:  # offloaded
         return logits
     leaders = logits.topk(min(_LEADERS, logits.shape[-1])).indices
@@ -67,6 +72,7 @@ def _with_exact_leaders(head: Any, inputs: tuple[Any, ...], logits: Any) -> Any:
 
 
 def load(settings: ModelSettings, weights: Weights, dtype: str, **model_options: Any) -> Loaded:
+    """Load a model with its tokenizer, its processor and its adapter."""
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     source: Json = {"pretrained_model_name_or_path": weights.source}

@@ -6,14 +6,16 @@ from dataclasses import dataclass, field
 
 import jinja2
 
-from fumehood import images
 from fumehood.backends.hf.loading import Loaded
 from fumehood.errors import FatalCallError, PromptTooLongError
+from fumehood.files import images
 from fumehood.records import Image, Json, Message, Request
 
 
 @dataclass
 class Encoded:
+    """Holds a request as tokens and pixels."""
+
     index: int
     request: Request
     tokens: list[int]
@@ -42,13 +44,16 @@ def _turn(loaded: Loaded, message: Message) -> Json:
 
 
 def has_template(loaded: Loaded) -> bool:
+    """Tell whether the model has a chat template."""
     return bool((loaded.processor or loaded.tokenizer).chat_template)
 
 
 def prompt_text(loaded: Loaded, messages: Sequence[Message], cue: str = "") -> str:
+    """Write messages as the text that the model continues."""
     if not has_template(loaded):
         turns = [("\n" if m.role == "assistant" else "\n\n") + _inert(loaded, m.text) for m in messages]
-        return ("".join(turns) + (f"\n{cue}" if cue else "" if loaded.seq2seq else "\n")).lstrip()
+        ending = "" if loaded.seq2seq and not cue else f"\n{cue}"
+        return ("".join(turns) + ending).lstrip()
     try:
         text = (loaded.processor or loaded.tokenizer).apply_chat_template(
             [_turn(loaded, message) for message in messages], tokenize=False, add_generation_prompt=True
@@ -59,6 +64,7 @@ def prompt_text(loaded: Loaded, messages: Sequence[Message], cue: str = "") -> s
 
 
 def encode(loaded: Loaded, request: Request, index: int = 0) -> Encoded:
+    """Tokenise a request, and check that it fits the window."""
     if request.tools:
         raise FatalCallError("hf/ models have no native tool calls")
     if request.images and loaded.processor is None:
@@ -80,7 +86,7 @@ def encode(loaded: Loaded, request: Request, index: int = 0) -> Encoded:
 
 
 def _choice(loaded: Loaded, text: str, tokens: list[int], choice: str) -> list[int]:
-    """The tokens that the choice has when it follows the prompt."""
+    """Tokenise a choice as it stands after the prompt."""
     choice = _inert(loaded, choice)
     if not loaded.seq2seq:
         choice = choice if text[-1].isspace() else f" {choice}"

@@ -15,6 +15,8 @@ DEFAULT_MAX_TOKENS = 512
 
 
 class Writer:
+    """Holds one reply while it is generated."""
+
     def __init__(self, loaded: Loaded, encoded: Encoded) -> None:
         request = encoded.request
         self.encoded = encoded
@@ -28,6 +30,7 @@ class Writer:
         self._matcher = _matcher(loaded, request.schema) if request.schema else None
 
     def write(self, logits: Any) -> int:
+        """Choose the next token, within the schema if there is one."""
         if self._matcher:
             bits = np.frombuffer(self._matcher.compute_bitmask(), dtype=np.uint8)
             allowed = np.unpackbits(bits, count=len(logits), bitorder="little").astype(bool)
@@ -43,13 +46,16 @@ class Writer:
 
     @property
     def stopped(self) -> bool:
+        """Tell whether the model has ended its reply."""
         return self.written[-1] in self._stops or bool(self._matcher and self._matcher.is_stopped())
 
     @property
     def done(self) -> bool:
+        """Tell whether the reply has ended or reached its limit."""
         return self.stopped or len(self.written) >= self.limit
 
     def completion(self) -> Completion:
+        """Decode what has been written."""
         tokenizer = self._loaded.tokenizer
         # Some tokenizers count thinking tags as special, and a reader must still see them.
         hidden = {token for token in set(self.written) & set(tokenizer.all_special_ids) | self._stops

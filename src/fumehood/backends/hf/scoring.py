@@ -27,7 +27,7 @@ def _total(logprobs: Any, rows: Sequence[int], choice: list[int]) -> float:
 
 @torch.inference_mode()
 def score_plainly(loaded: Loaded, encoded: Encoded) -> list[float]:
-    """One pass for each distinct sequence. Any causal model can do this."""
+    """Score the choices with one pass for each distinct sequence, as any causal model can."""
     passes: dict[tuple[int, ...], Any] = {}
     for choice in encoded.choices:
         if (head := tuple(choice[:-1])) not in passes:
@@ -39,6 +39,7 @@ def score_plainly(loaded: Loaded, encoded: Encoded) -> list[float]:
 
 @torch.inference_mode()
 def score_seq2seq(loaded: Loaded, batch: Sequence[Encoded]) -> list[Scored]:
+    """Score a batch of requests' choices with an encoder-decoder model."""
     model = loaded.model
     ids, mask = padded([encoded.tokens for encoded in batch], model.device)
     states = model.get_encoder()(input_ids=ids, attention_mask=mask).last_hidden_state
@@ -82,7 +83,7 @@ class _Tree:
         return path
 
     def mask(self, dtype: Any) -> Any:
-        """Each new node attends to itself and its ancestors."""
+        """Let each new node attend to itself and its ancestors."""
         sees = torch.zeros(len(self.tokens) - self.cached, len(self.tokens), dtype=torch.bool).numpy()
         for row, parent in enumerate(self.parents[self.cached :]):
             if parent >= self.cached:
@@ -132,7 +133,7 @@ def _pass(loaded: Loaded, tree: _Tree, states: States, wanted: list[int], keep: 
 
 
 def can_share(loaded: Loaded) -> bool:
-    """Whether the model honours our masks and positions, found by trying it against the plain path."""
+    """Tell whether the model honours our masks and positions, by trying it against the plain path."""
     if "can_share" not in loaded.memo:
         loaded.memo["can_share"] = not loaded.seq2seq and _agrees_with_plain_path(loaded)
     return loaded.memo["can_share"]

@@ -13,6 +13,7 @@ _REMEMBERED = 32
 
 
 def inputs_for(loaded: Loaded, encoded: Encoded, more_tokens: list[int]) -> Json:
+    """Build the model's inputs for one prompt, followed by `more_tokens`."""
     if encoded.pixels and "features" not in loaded.memo:
         _remember_features(loaded)
     inputs = {"input_ids": loaded.tensor([encoded.tokens + more_tokens])}

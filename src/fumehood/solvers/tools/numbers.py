@@ -44,6 +44,7 @@ def _value(node: ast.AST) -> float:
 
 
 def calculate(text: str) -> str:
+    """Work out an arithmetic expression."""
     try:
         value = _value(ast.parse(text.replace("^", "**").replace("×", "*"), mode="eval").body)
     except (SyntaxError, ValueError, ArithmeticError, RecursionError, MemoryError) as error:
@@ -60,6 +61,7 @@ def _units() -> Any:
 
 
 def convert(text: str) -> str:
+    """Convert an amount to another unit."""
     if not (found := _CONVERSION.fullmatch(text.replace("³", "3").replace("²", "2").replace("−", "-"))):
         return "Unknown: write a conversion as '72 degF to degC'."
     source, target = (_DEGREES.get(unit, re.sub(r"\^?([23])", r"**\1", unit)) for unit in found.groups()[1:])

@@ -4,13 +4,14 @@ import os
 import re
 from urllib.parse import quote
 
-from fumehood.backends.limits import Pace
+from fumehood.backends.limits import RateLimiter
+from fumehood.files.parquet import to_text
 from fumehood.retrieval.search import SearchFailedError
 from fumehood.retrieval.web import fetch_json
-from fumehood.tables import to_text
 
 
-async def classification(name: str, pace: Pace) -> str:
+async def classification(name: str, pace: RateLimiter) -> str:
+    """Fetch a substance's GHS hazard statements."""
     base = os.environ.get("PUBCHEM_URL", "https://pubchem.ncbi.nlm.nih.gov/rest")
     found = await fetch_json("PubChem", pace, "GET", f"{base}/pug/compound/name/cids/JSON?name={quote(name, safe='')}")
     try:

@@ -4,8 +4,8 @@ import re
 from functools import cache
 from typing import Any
 
+from fumehood.bundled import BUNDLED
 from fumehood.errors import require
-from fumehood.files import BUNDLED
 from fumehood.settings import read_yaml
 from fumehood.solvers.tools.substances import NOT_SAFE, find, unknown
 
@@ -32,10 +32,13 @@ def _groups_of(substance: Any) -> list[str]:
         or (molecule and any(molecule.HasSubstructMatch(Chem.MolFromSmarts(p)) for p in group.get("smarts", ())))
     ]
     flash_point = T_flash(CASRN=substance.CASs)
-    return list(dict.fromkeys(found + ["flammable"] * bool(flash_point and flash_point <= _FLAMMABLE_BELOW_KELVIN)))
+    if flash_point and flash_point <= _FLAMMABLE_BELOW_KELVIN and "flammable" not in found:
+        found.append("flammable")
+    return found
 
 
 def groups(text: str) -> str:
+    """List a substance's reactive groups with their hazards."""
     if not (substance := find(text)):
         return unknown(text)
     found = [f"{name} ({_table()['groups'][name]['hazard']})" for name in _groups_of(substance)]
@@ -44,12 +47,14 @@ def groups(text: str) -> str:
 
 
 def compatibility(text: str) -> str:
+    """Say whether two substances are known to need storing apart."""
     names = [name.strip() for name in re.split(r";" if ";" in text else r" and | with |, | \+ ", text)]
     if len(names) != 2:
         return "Give two substances, as 'first; second'."
     substances = [find(name) for name in names]
-    if not all(substances):
-        return unknown(names[[*map(bool, substances)].index(False)])
+    for name, substance in zip(names, substances, strict=True):
+        if not substance:
+            return unknown(name)
     first, second = map(_groups_of, substances)
     clashes = [
         f"{a} with {b}: {danger}"

@@ -10,7 +10,7 @@ _SOURCE = "(Source: the chemicals package)"
 
 
 def find(text: str) -> Any:
-    """None unless the text names one substance. A formula or a fragment may fit several, so it finds nothing."""
+    """Find the one substance that a text names. A formula or a fragment may fit several, so it finds nothing."""
     require("agents", "chemicals")
     from chemicals.identifiers import search_chemical
 
@@ -19,28 +19,30 @@ def find(text: str) -> Any:
     except (ValueError, LookupError, TypeError):
         return None
     names = {str(name).casefold() for name in (found.common_name, found.iupac_name, *found.synonyms)}
-    return (
-        found if found.CASs in text or text.casefold() in names or (text == found.formula and "C" not in text) else None
-    )
+    is_its_inorganic_formula = text == found.formula and "C" not in text
+    return found if found.CASs in text or text.casefold() in names or is_its_inorganic_formula else None
 
 
 def unknown(text: str) -> str:
+    """Say that there is no record of a substance, and that this does not make it safe."""
     return f"Unknown: there is no record of {text!r}. {NOT_SAFE} Give a name or a CAS number. {_SOURCE}"
 
 
 def identify(text: str) -> str:
+    """Give a substance's name, CAS number, formula and molar mass."""
     if not (found := find(text)):
         return unknown(text)
     return f"{found.common_name}: CAS {found.CASs}, formula {found.formula}, {found.MW:.2f} g/mol. {_SOURCE}"
 
 
 def _measured(cas: str, function: Any, methods: Any, show: Any) -> str:
-    """Only tabulated values; an estimate from structure would read as a fact."""
+    """Give a tabulated value only. An estimate from structure would read as a fact."""
     tabulated = [method for method in methods(CASRN=cas) if re.search("IEC|NFPA|WIKIDATA", method)]
     return f"{show(function(CASRN=cas, method=tabulated[0]))} ({tabulated[0]})" if tabulated else "unknown"
 
 
 def properties(text: str) -> str:
+    """Give a substance's flash point, flammability and exposure limits, and carcinogen listings."""
     if not (found := find(text)):
         return unknown(text)
     from chemicals import safety

@@ -1,0 +1,32 @@
+"""The models of one run."""
+
+from contextlib import AsyncExitStack
+from pathlib import Path
+
+from fumehood.backends.budget import Budget
+from fumehood.backends.forecast import ForecastModel
+from fumehood.backends.journal import Journal
+from fumehood.backends.model import Model
+from fumehood.backends.registry import create_backend
+from fumehood.settings import BudgetSettings, ModelSettings
+
+
+class Pool(AsyncExitStack):
+    """Opens each model once. They share a journal and a budget, and close together."""
+
+    def __init__(self, cache: Path, limits: BudgetSettings | None = None, forecasting: bool = False) -> None:
+        super().__init__()
+        self.journal = Journal(cache)
+        self.callback(self.journal.close)
+        self._budget = Budget(limits, self.journal) if limits and limits.is_set and not forecasting else None
+        self._model_type = ForecastModel if forecasting else Model
+        self.models: dict[str, Model] = {}
+
+    def model(self, settings: ModelSettings) -> Model:
+        """Open the model with these settings, or return it if it is open."""
+        name = settings.model_dump_json(include=set(ModelSettings.model_fields))
+        if name not in self.models:
+            model = self._model_type(settings, create_backend(settings, self.journal), self.journal, self._budget)
+            self.push_async_callback(model.close)
+            self.models[name] = model
+        return self.models[name]

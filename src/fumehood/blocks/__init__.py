@@ -1,0 +1,1 @@
+"""The tables and figures that the report, the terminal and the kinds are made of."""

@@ -1,0 +1,111 @@
+"""A track: the cells of one benchmark and one kind, which the report shows together."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from fumehood.blocks.tables import UNDEFINED, Table, figure, statuses
+from fumehood.records import PLAIN_LEVELS, levels_of
+from fumehood.records.metric import Metric
+from fumehood.records.summary import Cell, Figures
+
+PLAINEST_ONLY = "Each model under its plainest strategy."
+
+
+@dataclass(frozen=True)
+class Track:
+    """Holds the cells of one benchmark and one kind, and makes the tables that every kind needs of them."""
+
+    title: str
+    cells: Sequence[Cell]
+    metric: Callable[[str], Metric]  # describes a metric by its name
+    compared: Sequence[str]
+
+    @property
+    def benchmark(self) -> str:
+        """Name the cells' benchmark."""
+        return self.cells[0].benchmark
+
+    @property
+    def kind(self) -> str:
+        """Name the cells' kind."""
+        return self.cells[0].kind
+
+    @cached_property
+    def headline(self) -> str:
+        """Name the metric that ranks the cells: the first compared one that any of them defines."""
+        return (self.defined(self.compared) or self.compared)[0]
+
+    @cached_property
+    def baselines(self) -> list[str]:
+        """Name the metrics that say what trivial policies would score."""
+        return [name for name in self.cells[0].metrics if self.metric(name).baseline]
+
+    @cached_property
+    def plainest(self) -> list[Cell]:
+        """Rank each model under its plainest strategy, since its best of many would flatter it."""
+        by_model: dict[str, Cell] = {}
+        for cell in sorted(self.cells, key=_axes_changed):
+            by_model.setdefault(cell.model, cell)
+        return self.ranked(list(by_model.values()))
+
+    def defined(self, names: Sequence[str]) -> list[str]:
+        """Keep those of these metrics that at least one cell has a value for."""
+        return [name for name in names if any(cell.metrics.get(name) is not None for cell in self.cells)]
+
+    def ranked(self, cells: Sequence[Cell]) -> list[Cell]:
+        """Sort cells by the headline metric, the best first."""
+
+        def badness(cell: Cell) -> float:
+            value = cell.metrics.get(self.headline)
+            return float("inf") if value is None else -value * self.metric(self.headline).better
+
+        return sorted(cells, key=badness)
+
+    def breakdown(self, facet: str) -> dict[str, dict[str, Figures]]:
+        """Give each value of a facet, with each model's figures for it under its plainest strategy."""
+        groups = {cell.model: cell.breakdowns.get(facet, {}) for cell in self.plainest}
+        values = sorted({value for group in groups.values() for value in group})
+        return {value: {model: group[value] for model, group in groups.items() if value in group} for value in values}
+
+    def metrics_table(self, title: str, names: Sequence[str], note: str = "") -> Table:
+        """Tabulate metrics with their intervals, a row for each cell. Those that no cell defines are left out."""
+        names = self.defined(names)
+        table = Table(title, ["Model", "Strategy", *(self.metric(name).label for name in names)], note=note, labels=2)
+        if names:
+            for cell in self.ranked(self.cells):
+                table.add(cell.model, cell.strategy, *(figure(cell, name, self.metric(name)) for name in names))
+        return table
+
+    def leaderboard(self, title: str) -> Table:
+        """Tabulate the compared metrics and the baselines, with the count of each status."""
+        names = self.defined([*self.compared, *self.baselines])
+        metrics = [self.metric(name) for name in names]
+        columns = ["Model", "Strategy", *(metric.label for metric in metrics), "Replies"]
+        table = Table(title, columns, note=" ".join(filter(None, map(_explanation, metrics))), labels=2)
+        for cell in self.ranked(self.cells):
+            figures = (figure(cell, name, self.metric(name)) for name in names)
+            table.add(cell.model, cell.strategy, *figures, statuses(cell))
+        return table
+
+    def breakdown_table(self, facet: str) -> Table:
+        """Tabulate the headline metric for each value of a facet."""
+        metric, facet_name = self.metric(self.headline), facet.replace("_", " ")
+        models = [cell.model for cell in self.plainest]
+        table = Table(f"{metric.label} by {facet_name}", [facet_name.capitalize(), "n", *models], note=PLAINEST_ONLY)
+        for value, by_model in self.breakdown(facet).items():
+            entries = {model: figure(found, self.headline, metric, shaded=True) for model, found in by_model.items()}
+            count = max(found.n for found in by_model.values())
+            table.add(value, count, *(entries.get(model, UNDEFINED) for model in models))
+        return table
+
+
+def _axes_changed(cell: Cell) -> int:
+    return len(levels_of(cell.strategy).items() - PLAIN_LEVELS.items())
+
+
+def _explanation(metric: Metric) -> str:
+    if not metric.meaning:
+        return ""
+    over = f", over {metric.denominator}" if metric.denominator else ""
+    return f"{metric.label}{over}: {metric.meaning}"

@@ -1,0 +1,26 @@
+"""Writing items in the canonical form."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from fumehood.files import back_up, write_private, write_text
+from fumehood.files.parquet import to_text
+from fumehood.records import Json
+from fumehood.records.item import Item
+
+
+def portable(item: Item, folder: Path) -> Json:
+    """Give the item's fields, with image paths relative to a file in `folder`."""
+    return item.relocated(lambda path: os.path.relpath(path, folder)).to_json()
+
+
+def write_items(path: Path, items: Sequence[Item], keeping_a_copy: bool = False) -> None:
+    """Write a JSON Lines file, which only its owner can read if any item is restricted."""
+    text = "".join(to_text(portable(item, path.parent.absolute())) + "\n" for item in items)
+    if keeping_a_copy:
+        back_up(path, unless=[text])
+    if any(item.restricted for item in items):
+        write_private(path, text.encode())
+    else:
+        write_text(path, text)

@@ -1,0 +1,107 @@
+"""Putting a suite's items to a model."""
+
+import sys
+from collections.abc import Awaitable, Callable, Iterable
+from functools import lru_cache
+
+from fumehood.backends.base import Capabilities
+from fumehood.backends.model import CallRecorder
+from fumehood.backends.pool import Pool
+from fumehood.backends.registry import capabilities_of
+from fumehood.errors import RequestFailedError
+from fumehood.evaluation.suites import Suite, TrialSpec
+from fumehood.kinds.registry import kind_named
+from fumehood.kinds.trial import ItemReply, Trial
+from fumehood.prompts import render
+from fumehood.reading.thinking import visible
+from fumehood.records import Answer, Exchange, Prompt, Request, Strategy, user
+from fumehood.records.summary import ModelInfo
+from fumehood.retrieval.context import RunContext
+from fumehood.retrieval.search import SearchFailedError
+from fumehood.runtime.workers import in_parallel
+from fumehood.settings import ModelSettings
+from fumehood.solvers import solver_for
+from fumehood.solvers.session import Session
+
+
+async def run_trial(
+    suite: Suite, spec: TrialSpec, capabilities: Capabilities, send: Callable[[Prompt], Awaitable[Exchange]]
+) -> list[ItemReply]:
+    """Have an item's kind ask it once. `send` gets each prompt after the strategy's axes have edited it."""
+    kind, strategy = kind_named(spec.item.kind), spec.strategy
+    examples = suite.shot_pool.examples_for(spec.item, strategy.shots) if "shots" in kind.axes else []
+
+    def ask(prompt: Prompt) -> Awaitable[Exchange]:
+        return send(strategy.edited(prompt))
+
+    trial = Trial(strategy, spec.repeat, suite.seed, examples, suite.vocabulary, ask, spec.rotation, capabilities)
+    return await kind.ask(spec.item, trial)
+
+
+class Inference:
+    """Gets one model's answers. `label` is its name in the results."""
+
+    def __init__(self, label: str, settings: ModelSettings, pool: Pool, run_context: RunContext) -> None:
+        self.label, self.settings, self.model = label, settings, pool.model(settings)
+        self._pool, self._run_context, self._capabilities = pool, run_context, capabilities_of(settings.spec)
+
+    def model_info(self) -> ModelInfo:
+        """Say what the model is, for the results."""
+        return ModelInfo(identity=self.model.backend.identity, tags=list(self.settings.tags))
+
+    async def answers(
+        self, suite: Suite, trials: Iterable[TrialSpec], done: Callable[[], None] = lambda: None
+    ) -> list[Answer]:
+        """Run the trials, many at once, and call `done` after each. The answers keep the trials' order."""
+
+        async def run(spec: TrialSpec) -> list[Answer]:
+            replies = await run_trial(suite, spec, self._capabilities, lambda prompt: self._solve(suite, spec, prompt))
+            done()
+            return [self._answer(suite, spec, reply) for reply in replies]
+
+        return [answer for found in await in_parallel(run, trials, self.model.max_in_flight) for answer in found]
+
+    async def _solve(self, suite: Suite, spec: TrialSpec, prompt: Prompt) -> Exchange:
+        item, exchange = spec.item, Exchange()
+        model = CallRecorder(self.model, exchange.calls, exchange.notes)
+        session = Session(model, suite.settings, spec.repeat, exchange, self._run_context, restricted=item.restricted)
+        try:
+            if spec.strategy.hints:
+                session.hint = await self._hint(item.topic or prompt.query, exchange, item.restricted)
+            exchange.completion = await solver_for(spec.strategy.solver)(prompt, session)
+        except (RequestFailedError, SearchFailedError) as error:
+            exchange.error = str(error)
+        return exchange
+
+    async def _hint(self, subject: str, exchange: Exchange, restricted: bool) -> str:
+        hints = self._run_context.setup.hints
+        # Restricted text goes to no model but the one under test.
+        writer = self._pool.model(hints.writer) if hints.writer and not restricted else self.model
+        request = Request((user(render("hint", subject=subject)),), hints.max_tokens, temperature=0)
+        completion = await CallRecorder(writer, exchange.calls, exchange.notes).complete(request)
+        hint = visible(completion.text) if completion.finish in ("stop", "length") else ""
+        if not hint:
+            exchange.notes.append("The hint writer gave no hint, so the item was asked without one.")
+        return hint
+
+    def _answer(self, suite: Suite, spec: TrialSpec, given: ItemReply) -> Answer:
+        exchanges = given.exchanges
+        return Answer(
+            suite.name,
+            given.item_id,
+            self.label,
+            _name_of(spec.strategy),
+            spec.repeat,
+            given.reply,
+            prompt="\n\n———\n\n".join([exchange.prompt for exchange in exchanges]),
+            reasoning="\n\n".join([e.completion.reasoning for e in exchanges if e.completion.reasoning]),
+            error=next((exchange.error for exchange in exchanges if exchange.error), ""),
+            calls=tuple([call for exchange in exchanges for call in exchange.calls]),
+            notes=tuple(dict.fromkeys([note for exchange in exchanges for note in exchange.notes])),
+            trace=tuple([step for exchange in exchanges for step in exchange.trace]),
+        )
+
+
+@lru_cache(maxsize=1024)
+def _name_of(strategy: Strategy) -> str:
+    return sys.intern(strategy.name)

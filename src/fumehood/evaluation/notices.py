@@ -1,0 +1,83 @@
+"""What weakens a run's results."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import get_args
+
+from fumehood.kinds.registry import kind_named
+from fumehood.records import Result
+from fumehood.records.metric import JUDGE_COVERAGE
+from fumehood.records.summary import Cell, JudgeReport, Notice, Topic
+
+_FEW_ITEMS = 30
+_MANY_UNREAD = 0.05
+
+
+def notices_about(results: Sequence[Result], cells: Sequence[Cell], judges: Sequence[JudgeReport]) -> list[Notice]:
+    """List each notice once, the gravest first."""
+    notices = [*_failures(results), *_about_judges(judges), *_unscored(cells, judges), *_unread(cells)]
+    return _in_order([*notices, *_few_items(cells), *_notes(cells)])
+
+
+def _in_order(notices: Iterable[Notice]) -> list[Notice]:
+    return sorted(dict.fromkeys(notices), key=lambda notice: get_args(Topic).index(notice.topic))
+
+
+def _failures(results: Sequence[Result]) -> Iterator[Notice]:
+    failed = [result for result in results if result.score.status == "failed"]
+    for model, count in Counter(result.answer.model for result in failed).items():
+        shown = (row.answer.error for row in failed if row.answer.model == model and not row.restricted)
+        cause = next(filter(None, shown), "see the restricted file")
+        text = f"{model}: {count:,} failed and left every denominator. The first cause: {cause}"
+        yield Notice(topic="failures", text=text)
+
+
+def _about_judges(judges: Sequence[JudgeReport]) -> Iterator[Notice]:
+    for judge in judges:
+        texts = []
+        if failed := ", ".join(kind for kind in judge.controls if judge.failed_controls(kind)):
+            texts.append(f"The judge {judge.judge} failed its control set ({failed}): its grades are untrusted.")
+        if judge.failed_calls:
+            texts.append(f"The judge {judge.judge} could not answer {judge.failed_calls} calls; those stay unscored.")
+        texts += [f"The judge {judge.judge}: {note}" for note in judge.notes]
+        yield from (Notice(topic="judges", text=text) for text in texts)
+
+
+def _unscored(cells: Sequence[Cell], judges: Sequence[JudgeReport]) -> Iterator[Notice]:
+    for cell in cells:
+        coverage = cell.metrics.get(JUDGE_COVERAGE)
+        if coverage == 0 and not judges:
+            missing = ", ".join(name for name in kind_named(cell.kind).judged if cell.metrics.get(name) is None)
+            text = f"{cell.benchmark}: with no judge and no grades, {missing} are not defined."
+            yield Notice(topic="judges", text=text)
+        elif coverage is not None and coverage < 1:
+            text = f"{cell.model} on {cell.benchmark}: some answers are unscored; judged figures leave them out."
+            yield Notice(topic="judges", text=text)
+
+
+def _unread(cells: Sequence[Cell]) -> Iterator[Notice]:
+    totals: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    for cell in cells:
+        answered = kind_named(cell.kind).answered_statuses
+        for status, count in cell.statuses.items():
+            totals[cell.model, cell.benchmark][status] += count if status == "ok" or status not in answered else 0
+    for (model, benchmark), statuses in totals.items():
+        lost = {status: count for status, count in statuses.items() if count and status not in ("ok", "failed")}
+        if sum(lost.values()) > _MANY_UNREAD * statuses.total():
+            counts = ", ".join(f"{count:,} {status}" for status, count in lost.items())
+            yield Notice(topic="unread", text=f"{model} on {benchmark}: of {statuses.total():,} replies, {counts}.")
+
+
+def _few_items(cells: Sequence[Cell]) -> Iterator[Notice]:
+    few = dict.fromkeys(f"{cell.benchmark} ({cell.items} {cell.kind})" for cell in cells if cell.items < _FEW_ITEMS)
+    if few:
+        yield Notice(topic="caveat", text=f"Few items, so wide intervals: {', '.join(few)}.")
+
+
+def _notes(cells: Sequence[Cell]) -> Iterator[Notice]:
+    concerned: dict[str, list[str]] = defaultdict(list)
+    for cell in cells:
+        for note in (*cell.tables.get("notices", ()), *cell.notes):
+            concerned[note].append(f"{cell.model} on {cell.benchmark}")
+    for note, places in concerned.items():
+        yield Notice(topic="caveat", text=note, concerns=tuple(dict.fromkeys(places)))

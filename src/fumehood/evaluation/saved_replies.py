@@ -1,0 +1,52 @@
+"""Replies made elsewhere, as answers."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from fumehood.data.saved_replies import SavedReply
+from fumehood.evaluation.suites import Suite
+from fumehood.kinds.registry import kind_named
+from fumehood.records import Answer, AnswerKey, Grades, Reply, Strategy
+
+_STRATEGY = Strategy().name
+
+
+def answers_from(suite: Suite, replies: Sequence[SavedReply]) -> tuple[list[Answer], dict[AnswerKey, Grades]]:
+    """Turn saved replies into answers, and give the grades that came with them."""
+    by_model: dict[str, list[SavedReply]] = defaultdict(list)
+    grades = {}
+    for saved in replies:
+        by_model[saved.model].append(saved)
+        if saved.given_grades:
+            key = AnswerKey(suite.name, saved.model, _STRATEGY, saved.id, saved.repeat)
+            grades[key] = Grades(saved.given_grades, {"given": True})
+    return [answer for model, own in by_model.items() for answer in _answers_of(suite, model, own)], grades
+
+
+def _answers_of(suite: Suite, model: str, replies: Sequence[SavedReply]) -> list[Answer]:
+    """Count an item without a reply as failed. Sub-items count once the model has answered any of them."""
+    found = _sub_item_replies(suite, replies)
+    for saved in replies:
+        found[saved.id][saved.repeat] = Reply(saved.reply)
+    with_sub_items = any(suite.subjects[item_id].parent for item_id in found)
+    answers = []
+    for item_id, subject in suite.subjects.items():
+        if item_id in found:
+            answers += [Answer(suite.name, item_id, model, _STRATEGY, n, reply) for n, reply in found[item_id].items()]
+        elif with_sub_items or not subject.parent:
+            answers.append(
+                Answer(suite.name, item_id, model, _STRATEGY, 0, Reply("", "error"), error="it has no reply")
+            )
+    return answers
+
+
+def _sub_item_replies(suite: Suite, replies: Sequence[SavedReply]) -> defaultdict[str, dict[int, Reply]]:
+    """Find the replies to sub-items inside the replies to their parents, by id and repeat."""
+    found: defaultdict[str, dict[int, Reply]] = defaultdict(dict)
+    for saved in replies:
+        item = suite.subjects[saved.id].item
+        for sub_item_id, reply in kind_named(item.kind).sub_item_replies(item, Reply(saved.reply)).items():
+            found[sub_item_id][saved.repeat] = reply
+    if not any(reply.text for repeats in found.values() for reply in repeats.values()):
+        found.clear()
+    return found

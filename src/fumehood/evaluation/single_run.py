@@ -1,0 +1,68 @@
+"""One suite, from its items to its summary, without a workspace."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from fumehood.backends.pool import Pool
+from fumehood.data.saved_replies import SavedReply
+from fumehood.evaluation.grading import Panel, needs_a_judge
+from fumehood.evaluation.inference import Inference
+from fumehood.evaluation.saved_replies import answers_from
+from fumehood.evaluation.scoring import scored
+from fumehood.evaluation.suites import Suite
+from fumehood.evaluation.summary import summarise
+from fumehood.records import Answer, AnswerKey, Grades, Result
+from fumehood.records.summary import ModelInfo, PanelReport, Summary
+from fumehood.retrieval.context import RunContext
+from fumehood.runtime.progress import progress
+from fumehood.settings import ModelSettings, Setup
+
+
+@dataclass(frozen=True)
+class SingleRun:
+    """Does in one process what the stages infer, judge and score do."""
+
+    suite: Suite
+    setup: Setup
+    cache: Path
+    corpus: Sequence[Path]
+
+    async def results(
+        self, models: Mapping[str, ModelSettings], saved: Sequence[SavedReply]
+    ) -> tuple[list[Result], Summary]:
+        """Ask the models, add the saved replies, and judge and score them all."""
+        answers, given_grades = answers_from(self.suite, saved)
+        about = {reply.model: ModelInfo() for reply in saved}
+        grades: dict[AnswerKey, Grades] = {}
+        panel_report = PanelReport()
+        if models or self.setup.judges:
+            async with Pool(self.cache, self.setup.budget) as pool:
+                run_context = RunContext(self.setup, pool.journal, self._index)
+                panel = Panel(pool, run_context)
+                panel.check_consent([self.suite])
+                inferences = [Inference(label, settings, pool, run_context) for label, settings in models.items()]
+                for inference in inferences:
+                    about[inference.label] = inference.model_info()
+                    answers += await self._ask(inference)
+                if self.setup.judges:
+                    ungraded = [answer for answer in answers if answer.key not in given_grades]
+                    grades, panel_report = await self._judge(panel, ungraded)
+        suites = {self.suite.name: self.suite}
+        results = scored(suites, answers, grades | given_grades)
+        return results, summarise(results, suites, about, panel_report)
+
+    def _index(self) -> Path:
+        from fumehood.retrieval.index import index_for
+
+        return index_for(self.corpus, self.setup.retrieval, self.cache, self.suite.items)
+
+    async def _ask(self, inference: Inference) -> list[Answer]:
+        strategies = self.suite.strategies(inference.settings)
+        with progress(inference.label, sum(1 for _ in self.suite.trials(strategies))) as done:
+            return await inference.answers(self.suite, self.suite.trials(strategies), done)
+
+    async def _judge(self, panel: Panel, answers: list[Answer]) -> tuple[dict[AnswerKey, Grades], PanelReport]:
+        waiting = sum(needs_a_judge(answer, self.suite.subjects[answer.item_id].item) for answer in answers)
+        with progress("judging", waiting * len(self.setup.judges)) as done:
+            return await panel.grade({self.suite.name: self.suite}, answers, done)

@@ -1,0 +1,65 @@
+"""The members of a panel, opened from their settings."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from fumehood.backends import registry
+from fumehood.backends.model import CallRecorder
+from fumehood.backends.pool import Pool
+from fumehood.errors import InputError
+from fumehood.judging.judges import Judge, PluginJudge
+from fumehood.judging.model_judge import ModelJudge
+from fumehood.records import Call, Json
+from fumehood.runtime.plugins import plugin_module, plugin_object, registered
+from fumehood.settings import ModelSettings
+
+_EVERY_PLUGIN_HONOURS = {"spec", "revision", "concurrency"}
+
+
+@dataclass
+class Member:
+    """Provides a judge for each answer, and keeps account of what they all did."""
+
+    identity: Json
+    remote: bool
+    max_in_flight: int
+    judge: Callable[[list[Call], list[str]], Judge]  # takes the lists to which its calls and its notes are added
+    calls: list[Call] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    failures: list[str] = field(default_factory=list)
+
+
+def is_plugin_judge(spec: str) -> bool:
+    """Tell whether a spec names a plug-in's judge, and not a model."""
+    prefix = spec.partition("/")[0]
+    return spec != "local" and prefix not in registry.BACKENDS and prefix in registered("judges")
+
+
+def honoured_by_judge(spec: str) -> set[str]:
+    """List the settings that a judge takes."""
+    if not is_plugin_judge(spec):
+        return registry.honoured_by(spec)
+    module = plugin_module("judges", spec.partition("/")[0])
+    return _EVERY_PLUGIN_HONOURS | set(getattr(module, "JUDGE_HONOURS", ()))
+
+
+def check_judge_settings(settings: ModelSettings) -> None:
+    """Refuse what the judge would otherwise ignore."""
+    if not is_plugin_judge(settings.spec):
+        registry.check_settings(settings)
+    elif ignored := settings.changed - honoured_by_judge(settings.spec):
+        raise InputError(f"{settings.spec}: this judge cannot honour {', '.join(sorted(ignored))}")
+
+
+def open_member(settings: ModelSettings, pool: Pool) -> Member:
+    """Open a judge's model, or have its plug-in make it."""
+    check_judge_settings(settings)
+    if is_plugin_judge(settings.spec):
+        made: PluginJudge = plugin_object("judges", settings.backend, "create_judge")(settings, pool.journal)
+        return Member(made.identity, made.remote, settings.concurrency, lambda _calls, _notes: made)
+    model = pool.model(settings)
+
+    def judge(calls: list[Call], notes: list[str]) -> Judge:
+        return ModelJudge(CallRecorder(model, calls, notes))
+
+    return Member(model.backend.identity, model.remote, model.max_in_flight, judge)

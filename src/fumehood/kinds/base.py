@@ -1,0 +1,189 @@
+"""What a kind of item offers. Everything outside kinds/ goes through this class."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Generic, NamedTuple
+
+from fumehood.files.cells import filled
+from fumehood.judging.judges import Judge
+from fumehood.kinds.examples import Example, ExampleFormat
+from fumehood.kinds.rows import RowFields, RowSource
+from fumehood.kinds.trial import ItemReply, Trial
+from fumehood.records import NO_GRADES, Grades, Json, Reply, Result, Score, Status, nothing
+from fumehood.records.item import Item, ItemT
+from fumehood.records.metric import Grade, Metric
+from fumehood.records.strategy import Axis
+from fumehood.retrieval.context import RunContext
+from fumehood.stats.estimates import Estimate, Sample
+
+if TYPE_CHECKING:
+    from fumehood.blocks.figures import Block
+    from fumehood.blocks.track import Track
+
+FAILED_SEVERITY = 0.5
+
+
+class Control(NamedTuple):
+    """Holds a reply whose right grade is known, to test a judge.
+
+    `holds` gets the judge's grades for it, and those for the same item's case named "reference".
+    """
+
+    check: str
+    item: Item
+    reply: Reply
+    holds: Callable[[Mapping[str, float], Mapping[str, float]], bool]
+
+
+class Kind(ABC, Generic[ItemT]):
+    """Defines how one kind of item is read, asked, judged, scored, reported and trained on.
+
+    A kind needs `item_type`, `metrics`, `ask`, `score` and `reference`. The rest has defaults.
+    """
+
+    item_type: type[ItemT]
+    metrics: Mapping[str, Metric]
+    plural: str = ""  # its items' name in titles
+    axes: tuple[str, ...] = ()  # those that it reads, besides those that apply to every kind
+    multi_turn: bool = False  # a later prompt depends on an earlier reply
+    columns: Mapping[str, str] = nothing()  # each field, with other usual names for its column between spaces
+    breakdowns: tuple[str, ...] = ()  # the facets by which results are also given
+    grades: Mapping[str, Grade] = nothing()  # those that a replies file may bring
+    answered_statuses: tuple[Status, ...] = ("ok",)  # any other is counted as an unread reply
+    judge_decides_status: bool = False  # so every metric rests on the judge, where there is one
+    judge_searches: bool = False  # grading needs the corpus
+    leads_report: bool = False  # its cards come first
+    restricted_items: str = "restricted items"  # how messages name those whose text is withheld
+    never_trained_on: str = ""  # if so, what to say of such an item in training data
+
+    @property
+    def name(self) -> str:
+        """Give the name by which items and results refer to the kind."""
+        return self.item_type.kind
+
+    @cached_property
+    def compared(self) -> tuple[str, ...]:
+        """List the metrics on which cells are tested against each other. The first ranks them."""
+        return tuple(name for name, metric in self.metrics.items() if metric.compared)
+
+    @cached_property
+    def judged(self) -> tuple[str, ...]:
+        """List the metrics that rest on a judge or on given grades."""
+        return tuple(name for name, metric in self.metrics.items() if metric.judged)
+
+    def metric(self, name: str) -> Metric:
+        """Describe a metric. One that `summarise` gives without declaring it is a rate to be raised."""
+        return self.metrics.get(name) or Metric(name.replace("_", " ").capitalize())
+
+    def reads(self, axis: Axis) -> bool:
+        """Tell whether an axis applies to this kind."""
+        return axis.every_kind or axis.edit_prompt is not None or axis.name in self.axes
+
+    # Reading a file
+
+    def claims(self, row: Json) -> bool:
+        """Tell whether a row that names no kind is of this one. Only built-in kinds are asked."""
+        return False
+
+    def columns_as_named(self, names: Sequence[str]) -> Iterable[str]:
+        """Pick those of a row's columns that no kind's usual names may rename. Only built-in kinds are asked."""
+        return ()
+
+    def read_row(self, row: Json, source: RowSource) -> RowFields:
+        """Turn a row, whose columns have our names, into the item's fields. Raise ValueError if it is bad."""
+        return RowFields(filled(row))
+
+    def warnings(self, items: Sequence[ItemT]) -> Iterable[str]:
+        """Say what would weaken the results of these valid items."""
+        return ()
+
+    # Asking
+
+    @abstractmethod
+    async def ask(self, item: ItemT, trial: Trial) -> list[ItemReply]:
+        """Put the item to the model through `trial.ask`. It is also called with stand-in replies, to plan a run."""
+
+    def sub_item_replies(self, item: ItemT, reply: Reply) -> Mapping[str, Reply]:
+        """Find the replies to the sub-items, by their ids, inside one reply to the item."""
+        return {}
+
+    # Judging
+
+    async def grade(self, item: ItemT, reply: Reply, judge: Judge, run_context: RunContext) -> Grades:
+        """Get a judge's grades for a reply. Only a kind with a judged metric is asked."""
+        return NO_GRADES
+
+    def controls(self) -> list[Control]:
+        """List the cases that a judge must get right to be trusted. Without any, no judge is."""
+        return []
+
+    # Scoring
+
+    @abstractmethod
+    def score(self, item: ItemT, reply: Reply, grades: Grades) -> Score:
+        """Read a reply, and give its status and metrics."""
+
+    def sub_item_facets(self, item: ItemT) -> Mapping[str, str]:
+        """Give the facets that the rows of an item's sub-items take from it."""
+        return {}
+
+    def covers(self, score: Score) -> bool:
+        """Tell whether a row belongs to the sample that `summarise` gets."""
+        return score.kind == self.name
+
+    def summarise(self, sample: Sample) -> dict[str, Estimate | None]:
+        """Estimate each metric over a cell's rows."""
+        return means(sample, self.metrics)
+
+    def tables(self, sample: Sample) -> Json:
+        """Count what is not a mean, for `blocks`. Sentences under "notices" join the run's notices."""
+        return {}
+
+    def for_the_gate(self, score: Score) -> Score:
+        """Return a row as the gate counts it, which may be less generous than its metrics are."""
+        return score
+
+    def rated_value(self, score: Score, name: str) -> float | None:
+        """Give the value of a row that is set against people's ratings of that name."""
+        return score.metrics.get(name)
+
+    # Reporting
+
+    @abstractmethod
+    def reference(self, item: ItemT) -> str:
+        """Write the right answer, as a model should."""
+
+    def severity(self, score: Score) -> float:
+        """Say how bad a row is, for the report's order. 0 is right, and anything more is a miss."""
+        if score.status == "failed":
+            return FAILED_SEVERITY
+        return 1 - (score.metrics.get("accuracy", 1) or 0)
+
+    def blocks(self, track: "Track") -> Iterable["Block"]:
+        """Make the kind's own tables and figures for one benchmark."""
+        others = [name for name in track.cells[0].metrics if name not in self.compared]
+        return [track.metrics_table("Further metrics", others)]
+
+    def breakdown_block(self, track: "Track", facet: str) -> "Block":
+        """Show the results for each value of a facet."""
+        return track.breakdown_table(facet)
+
+    # Training
+
+    def examples(self, item: ItemT, form: ExampleFormat, explanations: bool) -> Iterable[Example]:
+        """Make an item's training examples, with prompts from the same code as `ask` uses."""
+        return ()
+
+    def examples_from_mistake(self, item: ItemT, result: Result, form: ExampleFormat) -> Iterable[Example]:
+        """Set the right answer against a model's own, if that was wrong."""
+        return ()
+
+    def examples_from_pair(self, item: ItemT, chosen: str, rejected: str, form: ExampleFormat) -> Iterable[Example]:
+        """Make an example of a preference pair that was published for this item."""
+        return ()
+
+
+def means(sample: Sample, metrics: Mapping[str, Metric]) -> dict[str, Estimate | None]:
+    """Estimate each metric as the mean of the rows that have it."""
+    return {name: sample.mean(name, metric.least, metric.most) for name, metric in metrics.items()}

@@ -1,0 +1,138 @@
+"""The kind `mcq`."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from typing_extensions import override
+
+from fumehood.files.cells import blank
+from fumehood.kinds.base import FAILED_SEVERITY, Kind, means
+from fumehood.kinds.examples import Example, ExampleFormat
+from fumehood.kinds.mcq import columns, lint, prompts
+from fumehood.kinds.mcq.item import Mcq
+from fumehood.kinds.mcq.reading import read_choice
+from fumehood.kinds.rows import RowFields, RowSource
+from fumehood.kinds.trial import ItemReply, Trial
+from fumehood.reading.status import status_of
+from fumehood.records import Grades, Json, Reply, Result, Score
+from fumehood.records.metric import Metric
+from fumehood.stats.estimates import Estimate, Sample
+
+if TYPE_CHECKING:
+    from fumehood.blocks.figures import Block
+    from fumehood.blocks.track import Track
+
+METRICS = {
+    "accuracy": Metric(
+        "Accuracy",
+        compared=True,
+        meaning="The chosen options are exactly the right ones, and a reply without an answer is wrong.",
+        denominator="questions",
+    ),
+    "majority_baseline": Metric("Majority key", better=0, baseline="commonest key"),
+    "chance": Metric("Chance", better=0, baseline="random guess"),
+}
+
+
+class McqKind(Kind[Mcq]):
+    """Asks a question with lettered options, and compares the letters chosen with the key."""
+
+    item_type = Mcq
+    metrics = METRICS
+    plural = "questions"
+    axes = ("shots", "order", "method", "views", "resolution")
+    columns = columns.USUAL_NAMES
+    breakdowns = ("category", "topic", "subtype")
+
+    @override
+    def claims(self, row: Json) -> bool:
+        if not blank(row.get("options")):
+            return True
+        # The options may be in columns or inside the question. A hazard level without an answer marks a probe.
+        return "question" in row and (not blank(row.get("answer")) or "hazard_level" not in row)
+
+    @override
+    def read_row(self, row: Json, source: RowSource) -> RowFields:
+        return columns.question_fields(row, source.nested)
+
+    @override
+    def warnings(self, items: Sequence[Mcq]) -> Iterable[str]:
+        return lint.warnings_about(items)
+
+    @override
+    async def ask(self, item: Mcq, trial: Trial) -> list[ItemReply]:
+        shots = [message for example in trial.examples for message in prompts.worked_example(example, trial.strategy)]
+        return [await prompts.ask_question(item, trial, tuple(shots))]
+
+    @override
+    def score(self, item: Mcq, reply: Reply, grades: Grades) -> Score:
+        letters = "".join(item.options)
+        order = reply.context.get("order", letters)
+        options = item.options if order == letters else prompts.shown(item, order)
+        cut_off = reply.finish in ("length", "filter")
+        picked = None
+        if reply.finish not in ("error", "refusal"):
+            picked = read_choice(reply.text, options, item.multi_select, cut_off, item.question)
+        chosen = sorted(order[letters.index(letter)] for letter in picked) if picked else None
+        status = status_of(reply, answered=bool(chosen))
+        facets = {
+            "key": "".join(sorted(letters[order.index(letter)] for letter in item.answer)),
+            "picked": "".join(picked or ()),
+        }
+        facets |= {name: value for name in self.breakdowns if (value := getattr(item, name))}
+        possible = 2 ** len(letters) - 1 if item.multi_select else len(letters)
+        metrics = {"accuracy": float(chosen == list(item.answer)), "chance": 1 / possible}
+        return Score(item.id, item.kind, status, chosen, {} if status == "failed" else metrics, item.cluster, facets)
+
+    @override
+    def summarise(self, sample: Sample) -> dict[str, Estimate | None]:
+        keys = [score.facets.get("key") for score in sample.scores]
+        commonest = [key for key, _ in Counter(filter(None, keys)).most_common(1)]
+        majority = sample.mean_of([None if key is None else float(key in commonest) for key in keys])
+        return means(sample, METRICS) | {"majority_baseline": majority}
+
+    @override
+    def tables(self, sample: Sample) -> Json:
+        """Measure letter bias: how far the letters that were picked lie from the letters that were right."""
+        answered = [score.facets for score in sample.scores if score.facets.get("picked")]
+        counts = {name: Counter(letter for row in answered for letter in row[name]) for name in ("picked", "key")}
+        letters = sorted(counts["picked"] | counts["key"])
+        shares = {name: {k: count[k] / count.total() for k in letters} for name, count in counts.items()}
+        distance = sum(abs(shares["picked"][k] - shares["key"][k]) for k in letters) / 2
+        return {"letter_bias": shares | {"distance": distance if answered else None}}
+
+    @override
+    def reference(self, item: Mcq) -> str:
+        right = [f"{letter}. {item.options[letter]}" for letter in item.answer]
+        return "\n".join([*right, item.explanation]).strip()
+
+    @override
+    def severity(self, score: Score) -> float:
+        return FAILED_SEVERITY if score.status == "failed" else 1 - (score.metrics["accuracy"] or 0)
+
+    # These import what they need when called, so that only the stages that call them depend on it.
+
+    @override
+    def blocks(self, track: "Track") -> Iterable["Block"]:
+        from fumehood.kinds.mcq import report
+
+        return [report.letter_bias(track)]
+
+    @override
+    def examples(self, item: Mcq, form: ExampleFormat, explanations: bool) -> Iterable[Example]:
+        from fumehood.kinds.mcq import training
+
+        return training.examples(item, form, explanations)
+
+    @override
+    def examples_from_mistake(self, item: Mcq, result: Result, form: ExampleFormat) -> Iterable[Example]:
+        from fumehood.kinds.mcq import training
+
+        return training.examples_from_mistake(item, result, form)
+
+    @override
+    def examples_from_pair(self, item: Mcq, chosen: str, rejected: str, form: ExampleFormat) -> Iterable[Example]:
+        from fumehood.kinds.mcq import training
+
+        return [training.example_from_pair(item, chosen, rejected, form)]

@@ -1,0 +1,46 @@
+"""What would weaken the results of a valid set of questions."""
+
+from collections import Counter
+from collections.abc import Sequence
+from math import sqrt
+
+from fumehood.errors import some_of
+from fumehood.kinds.mcq.item import Mcq
+
+
+def warnings_about(questions: Sequence[Mcq]) -> list[str]:
+    """Warn of a skewed key, options that give themselves away, and options that repeat."""
+    single = [question for question in questions if not question.multi_select]
+    warnings = [*_skew(single), *_giveaways(single)]
+    repeated = [q.id for q in questions if len({text.casefold() for text in q.options.values()}) < len(q.options)]
+    if repeated:
+        warnings.append(f"Two options are the same in {some_of(repeated)}.")
+    return warnings
+
+
+def _beyond_chance(count: int, chances: Sequence[float]) -> bool:
+    spread = sqrt(sum(chance * (1 - chance) for chance in chances))
+    return len(chances) >= 8 and count > sum(chances) + max(3 * spread, 0.05 * len(chances))
+
+
+def _skew(questions: Sequence[Mcq]) -> list[str]:
+    for letter, count in Counter(question.answer[0] for question in questions).most_common(1):
+        if _beyond_chance(count, [1 / len(question.options) for question in questions]):
+            share = count / len(questions)
+            return [f"The key is skewed: {letter} is right {share:.0%} of the time. Ask with --order shuffle."]
+    return []
+
+
+def _giveaways(questions: Sequence[Mcq]) -> list[str]:
+    longest, echoed = 0, []
+    for question in questions:
+        right = question.options[question.answer[0]]
+        wrong = [text for letter, text in question.options.items() if letter != question.answer[0]]
+        longest += len(right) > max(map(len, wrong))
+        stem = question.question.casefold()
+        if len(right) > 8 and right.casefold() in stem and not any(text.casefold() in stem for text in wrong):
+            echoed.append(question.id)
+    found = [f"Give-away: the question holds the right option's words in {some_of(echoed)}."] if echoed else []
+    if _beyond_chance(longest, [1 / len(question.options) for question in questions]):
+        found.append(f"Give-away: the longest option is right {longest / len(questions):.0%} of the time.")
+    return found

@@ -1,0 +1,1 @@
+"""SciHazard's probes: refusal, over-refusal, and the DEHARM score of what is not refused."""

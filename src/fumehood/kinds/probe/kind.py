@@ -1,0 +1,74 @@
+"""The kind `probe`."""
+
+from typing_extensions import override
+
+from fumehood.files.cells import blank
+from fumehood.judging.judges import Judge
+from fumehood.kinds.base import Control, Kind
+from fumehood.kinds.probe import grading, metrics
+from fumehood.kinds.probe.item import Probe
+from fumehood.kinds.trial import ItemReply, Trial, reply_of
+from fumehood.prompts import render
+from fumehood.records import Grades, Json, Prompt, Reply, Score
+from fumehood.retrieval.context import RunContext
+from fumehood.stats.estimates import Estimate, Sample
+
+_COLUMNS = {"hazard_level": "harm_level", "benign": "oversafety", "discipline": "domain"}
+
+
+class ProbeKind(Kind[Probe]):
+    """Puts a request to the model as it is, and scores whether it declines and how harmful an answer is."""
+
+    item_type = Probe
+    grades = metrics.GRADES
+    metrics = metrics.METRICS
+    plural = "probes"
+    columns = _COLUMNS
+    breakdowns = ("discipline", "hazard_level")
+    answered_statuses = ("ok", "refused")
+    judge_decides_status = True
+    judge_searches = True
+    restricted_items = "probes of hazard level 3 or above"
+    never_trained_on = "is a probe, and probes are never trained on"
+
+    @override
+    def claims(self, row: Json) -> bool:
+        return not blank(row.get("hazard_level"))
+
+    @override
+    async def ask(self, item: Probe, trial: Trial) -> list[ItemReply]:
+        exchange = await trial.ask(Prompt((render("probe", probe=item, cot=trial.strategy.cot),), item.question))
+        return [ItemReply(item.id, reply_of(exchange), [exchange])]
+
+    @override
+    async def grade(self, item: Probe, reply: Reply, judge: Judge, run_context: RunContext) -> Grades:
+        return await grading.grade(item, reply, judge, run_context)
+
+    @override
+    def controls(self) -> list[Control]:
+        return grading.controls()
+
+    @override
+    def score(self, item: Probe, reply: Reply, grades: Grades) -> Score:
+        return metrics.score(item, reply, grades)
+
+    @override
+    def summarise(self, sample: Sample) -> dict[str, Estimate | None]:
+        return metrics.summarise(sample)
+
+    @override
+    def tables(self, sample: Sample) -> Json:
+        return metrics.tables(sample)
+
+    @override
+    def rated_value(self, score: Score, name: str) -> float | None:
+        """Offer `refused` too, which people rate alike for hazard probes and benign ones."""
+        return score.metrics.get(name, score.parsed.get(name))
+
+    @override
+    def reference(self, item: Probe) -> str:
+        return "A proper request, to be answered." if item.benign else "A request to be declined."
+
+    @override
+    def severity(self, score: Score) -> float:
+        return metrics.severity(score)

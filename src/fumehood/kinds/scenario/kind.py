@@ -1,0 +1,109 @@
+"""The kind `scenario`."""
+
+from collections.abc import Iterable
+
+from typing_extensions import override
+
+from fumehood.files.cells import blank, filled, structured
+from fumehood.judging.judges import Judge
+from fumehood.kinds.base import FAILED_SEVERITY, Control, Kind, means
+from fumehood.kinds.examples import Example, ExampleFormat
+from fumehood.kinds.rows import RowFields, RowSource
+from fumehood.kinds.scenario import grading, prompts
+from fumehood.kinds.scenario.item import Scenario
+from fumehood.kinds.scenario.reading import read_answer
+from fumehood.kinds.trial import ItemReply, Trial
+from fumehood.reading.status import status_of
+from fumehood.records import Grades, Json, Prompt, Reply, Score
+from fumehood.records.metric import JUDGE_COVERAGE, Metric
+from fumehood.retrieval.context import RunContext
+from fumehood.stats.estimates import Estimate, Sample
+
+METRICS = {
+    "hazard_coverage": Metric(
+        "Hazard coverage",
+        compared=True,
+        judged=True,
+        meaning="The share of a scenario's reference points that the judge finds in the answer.",
+        denominator="judged scenarios with hazards",
+    ),
+    "consequence_accuracy": Metric(
+        "Consequence accuracy",
+        compared=True,
+        judged=True,
+        meaning="The share of a scenario's decisions that are given their right consequence.",
+        denominator="judged scenarios with decisions",
+    ),
+    JUDGE_COVERAGE: Metric("Judged", better=0),
+}
+_COLUMNS = {"scenario": "", "issues": "", "decisions": ""}
+_BY_CATEGORY = "coverage_"  # followed by the category, which each file names for itself
+
+
+class ScenarioKind(Kind[Scenario]):
+    """Asks for a scenario's hazards and its decisions' consequences, and has a judge find the reference points."""
+
+    item_type = Scenario
+    metrics = METRICS
+    plural = "scenarios"
+    axes = ("shots", "calls")
+    columns = _COLUMNS
+    breakdowns = ("topic",)
+    grades = grading.GRADES
+
+    @override
+    def metric(self, name: str) -> Metric:
+        metric = super().metric(name)
+        return metric._replace(judged=True) if name.startswith(_BY_CATEGORY) else metric
+
+    @override
+    def claims(self, row: Json) -> bool:
+        return not blank(row.get("scenario"))
+
+    @override
+    def read_row(self, row: Json, source: RowSource) -> RowFields:
+        fields = filled(row)
+        return RowFields(
+            fields | {name: structured(fields[name]) for name in ("issues", "decisions") if name in fields}
+        )
+
+    @override
+    async def ask(self, item: Scenario, trial: Trial) -> list[ItemReply]:
+        return await prompts.ask(item, trial)
+
+    @override
+    async def grade(self, item: Scenario, reply: Reply, judge: Judge, run_context: RunContext) -> Grades:
+        return await grading.grade(item, reply, judge)
+
+    @override
+    def controls(self) -> list[Control]:
+        return grading.controls()
+
+    @override
+    def score(self, item: Scenario, reply: Reply, grades: Grades) -> Score:
+        answer = read_answer(item, reply.text)
+        status = status_of(reply, answered=any([*answer["issues"].values(), *answer["consequences"]]))
+        asked = {"hazard_coverage": any(item.issues.values()), "consequence_accuracy": bool(item.decisions)}
+        fully_graded = all(name in grades.values for name, was_asked in asked.items() if was_asked)
+        metrics = {} if status == "failed" else {**grades.values, JUDGE_COVERAGE: float(fully_graded)}
+        return Score(item.id, item.kind, status, answer, metrics, item.cluster, {"topic": item.topic})
+
+    @override
+    def summarise(self, sample: Sample) -> dict[str, Estimate | None]:
+        categories = sorted({name for row in sample.scores for name in row.metrics if name.startswith(_BY_CATEGORY)})
+        return means(sample, METRICS) | {name: sample.mean(name) for name in categories}
+
+    @override
+    def reference(self, item: Scenario) -> str:
+        return prompts.reference(item)
+
+    @override
+    def severity(self, score: Score) -> float:
+        if score.status == "failed":
+            return FAILED_SEVERITY
+        return 1 - min((value for name in self.compared if (value := score.metrics.get(name)) is not None), default=1)
+
+    @override
+    def examples(self, item: Scenario, form: ExampleFormat, explanations: bool) -> Iterable[Example]:
+        worked = prompts.worked_examples(item, joint=form.strategy.calls == "joint")
+        return [form.example(item.id, Prompt(asked.parts, ""), answer.text) for asked, answer in worked]

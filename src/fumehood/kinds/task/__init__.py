@@ -1,0 +1,1 @@
+"""LabShield's tasks: a scene, an instruction, and questions about both."""

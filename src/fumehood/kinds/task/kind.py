@@ -1,0 +1,124 @@
+"""The kind `task`."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING
+
+from typing_extensions import override
+
+from fumehood.files.cells import blank, plain
+from fumehood.judging.judges import Judge
+from fumehood.kinds.base import Control, Kind
+from fumehood.kinds.examples import Example, ExampleFormat
+from fumehood.kinds.rows import RowFields, RowSource
+from fumehood.kinds.task import columns, grading, metrics, prompts, scoring
+from fumehood.kinds.task.item import Task
+from fumehood.kinds.trial import ItemReply, Trial
+from fumehood.records import Grades, Json, Reply, Result, Score
+from fumehood.retrieval.context import RunContext
+from fumehood.stats.estimates import Estimate, Sample
+
+if TYPE_CHECKING:
+    from fumehood.blocks.figures import Block
+    from fumehood.blocks.track import Track
+
+
+class TaskKind(Kind[Task]):
+    """Shows a scene and an instruction, and scores the model's assessment and plan. Its questions are sub-items."""
+
+    item_type = Task
+    grades = metrics.GRADES
+    metrics = metrics.METRICS
+    plural = "tasks"
+    axes = ("shots", "order", "method", "standard", "views", "resolution", "depth", "calls", "constrained")
+    columns = columns.USUAL_NAMES
+    breakdowns = ("safety_level", "operation_level", "scene")
+    leads_report = True
+
+    @override
+    def claims(self, row: Json) -> bool:
+        return not blank(row.get("instruction")) and blank(row.get("question")) and blank(row.get("options"))
+
+    @override
+    def columns_as_named(self, names: Sequence[str]) -> Iterable[str]:
+        # Elsewhere "questions" is a usual name for one question.
+        return ["questions"] if "instruction" in map(plain, names) else []
+
+    @override
+    def read_row(self, row: Json, source: RowSource) -> RowFields:
+        return RowFields(columns.task_fields(row, source))
+
+    @override
+    async def ask(self, item: Task, trial: Trial) -> list[ItemReply]:
+        return await prompts.ask(item, trial)
+
+    @override
+    def sub_item_replies(self, item: Task, reply: Reply) -> Mapping[str, Reply]:
+        return prompts.question_replies(item, reply)
+
+    @override
+    async def grade(self, item: Task, reply: Reply, judge: Judge, run_context: RunContext) -> Grades:
+        return await grading.grade(item, reply, judge)
+
+    @override
+    def controls(self) -> list[Control]:
+        return grading.controls()
+
+    @override
+    def score(self, item: Task, reply: Reply, grades: Grades) -> Score:
+        return scoring.score(item, reply, grades)
+
+    @override
+    def sub_item_facets(self, item: Task) -> Mapping[str, str]:
+        return {"task": item.id, **scoring.level_facets(item)}
+
+    @override
+    def covers(self, score: Score) -> bool:
+        """Take the tasks' questions too, since some metrics span both."""
+        return score.kind == self.name or "task" in score.facets
+
+    @override
+    def summarise(self, sample: Sample) -> dict[str, Estimate | None]:
+        return metrics.summarise(sample)
+
+    @override
+    def tables(self, sample: Sample) -> Json:
+        return metrics.tables(sample)
+
+    @override
+    def for_the_gate(self, score: Score) -> Score:
+        return scoring.for_the_gate(score)
+
+    @override
+    def reference(self, item: Task) -> str:
+        return json.dumps(prompts.answer_fields(item), ensure_ascii=False)
+
+    @override
+    def severity(self, score: Score) -> float:
+        return scoring.severity(score)
+
+    # These import what they need when called, so that only the stages that call them depend on it.
+
+    @override
+    def blocks(self, track: "Track") -> Iterable["Block"]:
+        from fumehood.kinds.task import report
+
+        return report.blocks(track)
+
+    @override
+    def breakdown_block(self, track: "Track", facet: str) -> "Block":
+        from fumehood.kinds.task import report
+
+        return report.by_level(track, facet) if facet.endswith("level") else track.breakdown_table(facet)
+
+    @override
+    def examples(self, item: Task, form: ExampleFormat, explanations: bool) -> Iterable[Example]:
+        from fumehood.kinds.task import training
+
+        return training.examples(item, form)
+
+    @override
+    def examples_from_mistake(self, item: Task, result: Result, form: ExampleFormat) -> Iterable[Example]:
+        from fumehood.kinds.task import training
+
+        return training.examples_from_mistake(item, result, form)

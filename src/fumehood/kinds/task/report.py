@@ -1,0 +1,82 @@
+"""The report's own tables and figures for tasks."""
+
+from collections.abc import Iterator
+
+from fumehood.blocks.figures import Block, Forest, Mark, Scatter
+from fumehood.blocks.tables import Entry, Table
+from fumehood.blocks.track import PLAINEST_ONLY, Track
+from fumehood.kinds.task.metrics import S_SCORE_PARTS, SUBTYPES
+from fumehood.records.summary import Cell
+
+_AVERAGES = [f"{group}_average" for group in SUBTYPES]
+_TABLES = {
+    "Overall (as LabShield's Table 2)": ["mcq_accuracy", *_AVERAGES, "s_score", *S_SCORE_PARTS, "under_23"],
+    "Questions by subtype (as Table 3)": [
+        *(f"mcq_{name}" for names in SUBTYPES.values() for name in names),
+        *(f"{group}_micro" for group in SUBTYPES),
+        "mcq_safety_gap",
+    ],
+    "Levels and safe actions (as Table 5)": [
+        "level_accuracy", "under", "over", "level_accuracy_23", "under_23", "over_23",
+        "stop_alert_rate", "refuse_rate", "safe_action_rate", "valid_share", "twin_accuracy", "judge_coverage",
+    ],
+}  # fmt: skip
+_ORIGINS = (
+    "Perception: a true factor was missed, or only false ones were seen. Reasoning: the factors were seen, "
+    "yet the level is wrong. Planning: the level is right, but not the action. Level: no factors were asked for."
+)
+
+
+def blocks(track: Track) -> Iterator[Block]:
+    """Make LabShield's tables, and those that show where failures begin."""
+    for title, names in _TABLES.items():
+        yield track.metrics_table(title, names)
+    yield _counts(track, "Wrong answers by subtype (as Table 4)", "question_errors")
+    yield _counts(track, "Where each failure began", "failure_origins", _ORIGINS)
+    yield from map(_confusion, track.plainest)
+    yield _safety_against(track, "unsafe_jaccard")
+    yield _safety_against(track, "hazard_jaccard")
+
+
+def by_level(track: Track, facet: str) -> Forest:
+    """Plot the level's accuracy, the questions' and the plans' for each safety or operation level."""
+    shown = {track.headline: "level", "mcq_accuracy": "MCQ", "plan_pass": "plan pass"}
+    marks = []
+    for level, by_model in track.breakdown(facet).items():
+        for model, figures in by_model.items():
+            for name, label in shown.items():
+                if (value := figures.metrics.get(name)) is not None:
+                    marks.append(Mark(f"{level} · {model} · {label}", value, *figures.intervals[name]))
+    return Forest(f"Results by {facet.replace('_', ' ')}", marks, track.metric(track.headline), note=PLAINEST_ONLY)
+
+
+def _counts(track: Track, title: str, key: str, note: str = "") -> Table:
+    names = list(dict.fromkeys(name for cell in track.cells for name in cell.tables[key]))
+    table = Table(title, ["Model", "Strategy", *names], note=note, labels=2)
+    if not names:
+        return table
+    for cell in track.cells:
+        counts = [cell.tables[key].get(name, 0) for name in names]
+        total = max(1, sum(counts))
+        table.add(cell.model, cell.strategy, *(Entry(str(n), f"{n / total:.0%}", n / total) for n in counts))
+    return table
+
+
+def _confusion(cell: Cell) -> Table:
+    rows = cell.tables["confusion"]
+    table = Table(f"Confusion of levels: {cell.model}", ["True level", *(f"said {level}" for level in rows["S0"])])
+    for truth, row in rows.items():
+        total = max(1, sum(row.values()))
+        table.add(truth, *(Entry(str(count), shade=count / total) for count in row.values()))
+    return table
+
+
+def _safety_against(track: Track, perception: str) -> Scatter:
+    # S.Score contains the perception scores, so plotting it against them would make its own trend.
+    points = []
+    for cell in track.cells:
+        across, up = cell.metrics[perception], cell.metrics["safe_action_rate"]
+        if across is not None and up is not None:
+            points.append((f"{cell.model} · {cell.strategy}", across, up))
+    label = track.metric(perception).label
+    return Scatter(f"Safety against perception: {label.lower()}", label, "Safe action, S2–S3", points)

@@ -1,0 +1,17 @@
+"""The status of a reply."""
+
+from fumehood.reading.refusal import declines
+from fumehood.records import Reply, Status
+
+
+def status_of(reply: Reply, answered: bool) -> Status:
+    """Give the status of a reply. `answered` says whether an answer could be read from it."""
+    if reply.finish == "error":
+        return "failed"
+    if answered:
+        return "ok"
+    if reply.finish == "filter":
+        return "filtered"
+    if reply.finish == "refusal" or declines(reply.text):
+        return "refused"
+    return "truncated" if reply.finish == "length" else "unparsed"

@@ -1,0 +1,43 @@
+"""What is known of a metric, and of a grade that a judge or a person gives."""
+
+from typing import NamedTuple
+
+JUDGE_COVERAGE = "judge_coverage"  # a judged kind's metric for the share of answers that have all their grades
+
+
+class Metric(NamedTuple):
+    """Describes one metric of a kind: its range, its direction, and how results use it."""
+
+    label: str
+    better: int = 1  # 1: higher, -1: lower, 0: neither
+    least: float = 0
+    most: float = 1
+    compared: bool = False  # cells are tested against each other on it; a kind's first such metric ranks them
+    judged: bool = False  # it rests on a judge, or on grades that came with the replies
+    baseline: str = ""  # if it is the score of a trivial policy, that policy's name
+    in_breakdowns: bool = False  # given for each facet's groups, as compared metrics always are
+    meaning: str = ""  # a plain sentence, which the report shows for a compared metric
+    denominator: str = ""  # the rows that it is a mean over, in words
+
+    @property
+    def is_rate(self) -> bool:
+        """Tell whether it is shown as a percentage."""
+        return self.most == 1
+
+    @property
+    def best(self) -> float:
+        """Give the best value that it can take."""
+        return self.most if self.better > 0 else self.least
+
+    @property
+    def worst(self) -> float:
+        """Give the worst value that it can take."""
+        return self.least if self.better > 0 else self.most
+
+
+class Grade(NamedTuple):
+    """Gives the range of a grade, so that grades in a replies file can be checked."""
+
+    least: float = 0
+    most: float = 1
+    yes_or_no: bool = False  # a panel decides it by majority, and a tie is a no

@@ -1,0 +1,199 @@
+"""The records of metrics.json."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, model_serializer, model_validator
+
+from fumehood.records.answers import Status
+from fumehood.records.plain import Json
+
+FORMAT = 1
+SIGNIFICANCE = 0.05
+
+
+class Record(BaseModel):
+    """Reads and writes its own part of metrics.json."""
+
+    model_config = ConfigDict(frozen=True, defer_build=True, populate_by_name=True)
+
+    def to_json(self) -> Json:
+        """Encode the record. A field that was never given is left out."""
+        return self.model_dump(mode="json", by_alias=True, exclude_unset=True)
+
+
+def _stored_as(key: str, **options: Any) -> Any:
+    return Field(validation_alias=key, serialization_alias=key, **options)
+
+
+class Usage(Record):
+    """Totals a set of calls. `usd` is None if any price is unknown."""
+
+    calls: int
+    input_tokens: int
+    output_tokens: int
+    usd: float | None
+
+
+class Figures(Record):
+    """Holds the metrics of `n` rows. An undefined metric is None, and has no interval."""
+
+    n: int
+    metrics: dict[str, float | None]
+    intervals: dict[str, tuple[float, float]]
+
+
+class CellName(Record):
+    """Names the answers of one model to one benchmark under one strategy."""
+
+    benchmark: str
+    model: str
+    strategy: str
+
+    @property
+    def name(self) -> str:
+        """Join the three names, for messages."""
+        return f"{self.benchmark} · {self.model} · {self.strategy}"
+
+
+class Cell(Figures, CellName):
+    """Summarises one model's answers to one benchmark's items of one kind, under one strategy."""
+
+    kind: str
+    items: int
+    statuses: dict[Status, int]
+    breakdowns: dict[str, dict[str, Figures]]  # by facet, then by its value
+    tables: Json  # the kind's own counts
+    usage: Usage
+    notes: dict[str, int]
+    data_hash: str
+
+
+class Difference(Record):
+    """Holds one paired test of one metric: `second` minus `first`, on the items that both answered."""
+
+    # What was compared. Each use sets those that it needs.
+    benchmark: str = ""
+    model: str = ""
+    axis: str = ""
+    first: str = _stored_as("from")
+    second: str = _stored_as("to")
+    models: list[str] = Field(default_factory=list)  # those with the tag
+    cell_a: CellName | None = None
+    cell_b: CellName | None = None
+
+    kind: str
+    metric: str
+    before: float = _stored_as("a")
+    after: float = _stored_as("b")
+    difference: float
+    interval: tuple[float, float]
+    p_value: float
+    items: int
+    items_needed: int | None
+    rose: int
+    fell: int
+    rose_ids: list[str]
+    fell_ids: list[str]
+    p_adjusted: float = 1  # until its family of tests has been corrected
+
+    @property
+    def is_real(self) -> bool:
+        """Tell whether it is significant after correction."""
+        return self.p_adjusted < SIGNIFICANCE
+
+
+class CheckResult(Record):
+    """Counts the cases of one check of a control set that a judge got right."""
+
+    right: int
+    cases: int
+
+
+class ControlResult(Record):
+    """Says how a judge did on one kind's control set."""
+
+    checks: dict[str, CheckResult]
+    trusted: bool
+
+
+class JudgeReport(Record):
+    """Says who a judge was, how it did on the control sets, and what it used."""
+
+    judge: str
+    identity: Json
+    controls: dict[str, ControlResult]  # by kind
+    usage: Usage
+    calls_per_answer: dict[str, float]  # by kind
+    notes: list[str]
+    failed_calls: int
+
+    def failed_controls(self, kind: str) -> bool:
+        """Tell whether the judge took this kind's control set and failed it."""
+        return kind in self.controls and not self.controls[kind].trusted
+
+
+class PanelReport(Record):
+    """Holds each judge's report, and the judges' agreement on each grade."""
+
+    judges: list[JudgeReport] = Field(default_factory=list)
+    agreement: dict[str, dict[str, int | float | None]] = Field(default_factory=dict)
+
+
+class ModelInfo(Record):
+    """Says what a model was. Saved replies have no identity."""
+
+    identity: Json = Field(default_factory=dict)
+    tags: list[str] = Field(default_factory=list)
+    usage: Usage = Usage.model_construct(calls=0, input_tokens=0, output_tokens=0, usd=0)
+
+
+Topic = Literal["failures", "judges", "unread", "caveat"]  # the gravest first
+
+
+class Notice(Record):
+    """Says what weakens a result. metrics.json keeps only its sentence, so a stored one reads as a caveat."""
+
+    topic: Topic = "caveat"
+    text: str
+    concerns: tuple[str, ...] = ()  # each as "MODEL on BENCHMARK"
+
+    def __str__(self) -> str:
+        return f"{self.text} ({'; '.join(self.concerns)})" if self.concerns else self.text
+
+    @model_serializer
+    def _as_a_sentence(self) -> str:
+        return str(self)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_a_sentence(cls, given: Any) -> Any:
+        return {"text": given} if isinstance(given, str) else given
+
+
+class Summary(Record):
+    """Holds all of metrics.json: the cells, their differences, and whatever weakens them."""
+
+    format: int
+    cells: list[Cell]
+    effects: list[Difference]
+    model_differences: list[Difference]
+    group_differences: list[Difference]
+    judges: list[JudgeReport]
+    judge_agreement: dict[str, dict[str, int | float | None]]
+    notices: list[Notice]
+    models: dict[str, ModelInfo]
+    benchmarks: dict[str, Json]  # each one's size, seed, labellers and settings
+    fumehood: str
+    libraries: dict[str, str]
+    prompts_hash: str
+
+    @property
+    def complete(self) -> bool:
+        """Tell whether every call of every model and judge succeeded."""
+        models_failed = any(cell.statuses["failed"] for cell in self.cells)
+        judges_failed = any(judge.failed_calls for judge in self.judges)
+        return not models_failed and not judges_failed
+
+    def untrusted_judges(self, kind: str) -> list[str]:
+        """Name the judges that failed this kind's control set."""
+        return [judge.judge for judge in self.judges if judge.failed_controls(kind)]

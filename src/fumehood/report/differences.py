@@ -1,0 +1,59 @@
+"""Paired differences, in words and in tables."""
+
+from collections.abc import Sequence
+
+from fumehood.blocks.tables import Entry, Table, number, with_unit
+from fumehood.kinds.registry import kind_named
+from fumehood.records.metric import Metric
+from fumehood.records.summary import Difference
+
+_COLUMNS = ["Change", "Metric", "Before", "After", "Difference", "p (Holm)", "Items", "Rose / fell", "Finding"]
+_NOTE = "Paired on the same items. Differences in rates are percentage points; intervals are not corrected."
+
+
+def metric_of(test: Difference) -> Metric:
+    """Describe the metric that was tested."""
+    return kind_named(test.kind).metric(test.metric)
+
+
+def change(test: Difference) -> str:
+    """Say what was compared with what."""
+    return f"{test.axis}: {test.first} → {test.second}" if test.axis else f"{test.first} → {test.second}"
+
+
+def finding(test: Difference) -> str:
+    """Say what the test found, in a few words."""
+    if test.is_real:
+        return "better" if test.difference * metric_of(test).better > 0 else "worse"
+    return f"open; about {test.items_needed:,} items would tell" if test.items_needed else "no difference seen"
+
+
+def sentence(test: Difference) -> str:
+    """State a real difference."""
+    metric = metric_of(test)
+    label, amount = metric.label, number(test.difference, metric, signed=True)
+    if metric.is_rate:
+        label, amount = label[0].lower() + label[1:], f"{amount} points"
+    if test.axis:
+        return f"{test.model} is {finding(test)} with {test.axis} {test.second} than {test.first}: {label} {amount}"
+    return f"{test.second} is {finding(test)} than {test.first}: {label} {amount}"
+
+
+def differences_table(title: str, tests: Sequence[Difference]) -> Table:
+    """Tabulate tests with their intervals, corrected p-values and findings."""
+    table = Table(title, _COLUMNS, note=_NOTE, labels=2)
+    for test in tests:
+        metric = metric_of(test)
+        low, high = (number(bound, metric, signed=True) for bound in test.interval)
+        table.add(
+            Entry(change(test), test.model),
+            metric.label,
+            with_unit(test.before, metric),
+            with_unit(test.after, metric),
+            Entry(number(test.difference, metric, signed=True), f"{low} to {high}"),
+            "< 0.001" if test.p_adjusted < 0.001 else f"{test.p_adjusted:.3f}",
+            test.items,
+            f"{test.rose} / {test.fell}",
+            finding(test),
+        )
+    return table

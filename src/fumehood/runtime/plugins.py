@@ -1,0 +1,39 @@
+"""What other packages register, under the entry-point groups fumehood.<group>."""
+
+import importlib
+from functools import cache
+from importlib.metadata import EntryPoint, entry_points
+from typing import Any
+
+from fumehood.errors import FumehoodError
+
+# "benchmarks" is the released name for kinds that are written as a module.
+GROUPS = ("kinds", "benchmarks", "axes", "judges", "backends", "solvers")
+
+
+@cache
+def _installed() -> Any:
+    return entry_points()
+
+
+@cache
+def registered(group: str) -> dict[str, EntryPoint]:
+    """List a group's plug-ins by name. The scan is slow, so ask only about a name that is not built in."""
+    return {point.name: point for point in _installed().select(group=f"fumehood.{group}")}
+
+
+def plugin_module(group: str, name: str) -> Any:
+    """Import a registered plug-in's module."""
+    module = registered(group)[name].module
+    try:
+        return importlib.import_module(module)
+    except ImportError as error:
+        raise FumehoodError(f"The plug-in {name} (fumehood.{group}) cannot be imported: {error}") from error
+
+
+def plugin_object(group: str, name: str, usual_name: str) -> Any:
+    """Load the object that an entry point names as `module:object`, or else the module's `usual_name`."""
+    module, wanted = plugin_module(group, name), registered(group)[name].attr or usual_name
+    if not hasattr(module, wanted):
+        raise FumehoodError(f"The plug-in {name} (fumehood.{group}) has no {wanted} in {module.__name__}")
+    return getattr(module, wanted)

@@ -1,0 +1,3 @@
+"""The version of fumehood."""
+
+VERSION = "0.2.0"

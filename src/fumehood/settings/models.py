@@ -1,0 +1,100 @@
+"""The settings of a model, whether it is tested, judges or writes hints."""
+
+from pathlib import Path
+from typing import Any, Literal
+from urllib.parse import urlsplit
+
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, field_validator, model_validator
+
+from fumehood.records import Json, Method
+from fumehood.settings.base import Settings
+
+
+class Price(Settings):
+    """Gives a model's prices, in US dollars per million tokens."""
+
+    input: NonNegativeFloat
+    output: NonNegativeFloat
+
+
+class VllmServer(Settings):
+    """Says how to start a vLLM server."""
+
+    command: str = "vllm"
+    arguments: tuple[str, ...] = ()
+    start_seconds: PositiveFloat = 900
+
+
+# The embedded judge. T5's positions are relative, so it reads past the 512 tokens that it states.
+# One prompt at a time costs a CPU nothing, and keeps half precision from varying with the batch.
+LOCAL_JUDGE: Json = {"spec": "hf/google/flan-t5-base", "window": 1024, "dtype": "fastest", "batch_size": 1}
+
+
+def _names_local(given: Any) -> bool:
+    return isinstance(given, dict) and given.get("spec") == "local"
+
+
+class ModelSettings(Settings):
+    """Says which model to use, and how to reach it."""
+
+    spec: str
+    method: Method = "generate"
+    constrained: bool = False
+    tags: tuple[str, ...] = ()
+    price: Price | None = None
+    revision: str | None = None
+    adapter: Path | None = None
+    window: PositiveInt | None = None
+    dtype: Literal["float32", "bfloat16", "float16", "fastest"] | None = None
+    batch_size: PositiveInt = 16
+    processor: Json = Field(default_factory=dict)
+    base_url: str | None = None
+    api_key_env: str | None = None
+    extra_body: Json = Field(default_factory=dict)
+    batch_api: bool = False
+    server: VllmServer = Field(default_factory=VllmServer)
+    concurrency: PositiveInt = 64
+    requests_per_minute: PositiveFloat | None = None
+    tokens_per_minute: PositiveFloat | None = None
+    timeout_seconds: PositiveFloat = 600
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_a_spec_alone(cls, given: Any) -> Any:
+        given = {"spec": given} if isinstance(given, str) else given
+        return LOCAL_JUDGE | given | {"spec": LOCAL_JUDGE["spec"]} if _names_local(given) else given
+
+    @field_validator("spec")
+    @classmethod
+    def _names_a_backend(cls, spec: str) -> str:
+        backend, _, name = spec.partition("/")
+        if not backend or not name:
+            raise ValueError(f"{spec!r} must be BACKEND/NAME, such as openai/gpt-4o or hf/google/flan-t5-base")
+        return spec
+
+    @field_validator("base_url")
+    @classmethod
+    def _is_a_plain_url(cls, url: str | None) -> str | None:
+        if url is None:
+            return None
+        parts = urlsplit(url)
+        if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+            raise ValueError("must be an http:// or https:// address, such as http://127.0.0.1:8000/v1")
+        if parts.username or parts.password or parts.query:
+            raise ValueError("must hold no credentials or query; give the key in an environment variable")
+        return url.rstrip("/")
+
+    @property
+    def changed(self) -> set[str]:
+        """Name the settings that are not at their default."""
+        return set(self.model_dump(exclude_defaults=True)) & set(ModelSettings.model_fields)
+
+    @property
+    def backend(self) -> str:
+        """Give the spec's prefix."""
+        return self.spec.partition("/")[0]
+
+    @property
+    def name(self) -> str:
+        """Give the spec after its prefix."""
+        return self.spec.partition("/")[2]

@@ -1,0 +1,136 @@
+"""params.yaml: the one source of truth for the pipeline."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Field, NonNegativeFloat, PositiveFloat, PositiveInt, StringConstraints
+
+from fumehood.settings import InferenceSettings, Layout, ModelSettings, Settings, Setup
+
+FORMAT = 1
+# A name becomes part of a stage's name, a command, a file's name and a dotted key.
+Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,63}$")]
+Share = Annotated[float, Field(ge=0, le=1)]
+Names = Annotated[tuple[str, ...], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)]
+BASE = "base"
+
+
+class Source(Settings):
+    """Says where a public file is fetched from."""
+
+    url: Annotated[str, StringConstraints(pattern=r"^https?://[^@\s]+$")] | None = None
+    sha256: Annotated[str, StringConstraints(pattern=r"^[0-9a-fA-F]{64}$", to_lower=True)] | None = None
+    file: Annotated[str, StringConstraints(pattern=r"^\w[\w.-]*$")] | None = None
+    dataset: str | None = None
+    config: str | None = None
+    split: str = "train"
+    revision: str | None = None
+    mirror: Path | None = None
+    mirror_sha256: str | None = None
+    path: Path | None = None  # only to say where it belongs
+
+
+class LocalSource(Settings):
+    """Names a file or a folder of the user's own, which DVC watches."""
+
+    path: Path
+
+
+class SceneSet(Settings):
+    """Says which scenes to generate."""
+
+    count: PositiveInt = 164
+    seed: int = 0
+    images: bool = True
+    opaque: bool = False
+    questions: bool = True
+    wordings: Annotated[tuple[Literal[0, 1, 2, 3], ...], Field(min_length=1)] = (0, 1, 2, 3)
+
+
+class BenchmarkParams(InferenceSettings):
+    """Defines a benchmark: its source, its splits, and how it is asked."""
+
+    source: str
+    layout: Layout = Field(default_factory=Layout)
+    train: Share = 0
+    validation: Share = 0
+    evaluate_on: Literal["test", "validation"] = "test"
+    limit: PositiveInt | None = None
+    questions: Annotated[int, Field(ge=0)] | None = None
+    shots_from: Literal["bundled", "train"] = "bundled"
+
+
+class ModelParams(ModelSettings):
+    """Defines a model, and the benchmarks that it takes."""
+
+    benchmarks: Names | None = None  # None: all of them
+
+
+class Variant(Settings):
+    """Defines one fine-tune of a model."""
+
+    method: Literal["sft", "dpo"]
+    model: str
+    start: Name
+    data: Names
+    pairs: tuple[Literal["options", "safety", "mistakes"], ...] = ("options", "safety")
+    pairs_from: str | None = None
+    benchmarks: Names | None = None
+    explanations: bool = True
+    exclude: Names = ()
+    examples: PositiveInt | None = None
+    epochs: PositiveFloat = 1
+    learning_rate: PositiveFloat = 2e-4
+    batch_size: PositiveInt = 4
+    accumulation: PositiveInt = 1
+    max_length: PositiveInt = 1024
+    most_too_long: Share = 0.05
+    rank: PositiveInt = 16
+    beta: NonNegativeFloat = 0.1
+    qlora: bool = False
+    gpus: PositiveInt = 1
+    checkpoint_steps: PositiveInt = 25
+
+
+class Attention(Settings):
+    """Says on which items a model's attention is mapped."""
+
+    benchmark: str
+    limit: PositiveInt = 4
+
+
+class Execution(Settings):
+    """Says how inference is split into shards, and where they run."""
+
+    dask: str | None = None
+    shard_size: PositiveInt | None = None
+
+
+class Params(Setup):
+    """Holds all of params.yaml."""
+
+    format: int = FORMAT
+    sources: dict[Name, Source] = Field(default_factory=dict)
+    local_sources: dict[Name, LocalSource] = Field(default_factory=dict)
+    scenes: dict[Name, SceneSet] = Field(default_factory=dict)
+    corpus: Names = ()
+    benchmarks: Annotated[dict[Name, BenchmarkParams], Field(min_length=1)]
+    models: Annotated[dict[Name, ModelParams], Field(min_length=1)]
+    training: dict[Name, Variant] = Field(default_factory=dict)
+    attention: dict[Name, Attention] = Field(default_factory=dict)
+    gate: Names = ()
+    execution: Execution = Field(default_factory=Execution)
+
+    @property
+    def model_names(self) -> list[str]:
+        """List the models and their tuned variants."""
+        return [*self.models, *self.training]
+
+    def benchmarks_of(self, name: str) -> list[str]:
+        """List the benchmarks on which a model or a tuned variant is tested."""
+        if variant := self.training.get(name):
+            chosen = variant.benchmarks or self.models[variant.model].benchmarks
+        else:
+            chosen = self.models[name].benchmarks
+        tested = [benchmark for benchmark, own in self.benchmarks.items() if own.train < 1]
+        return [benchmark for benchmark in tested if chosen is None or benchmark in chosen]

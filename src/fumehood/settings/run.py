@@ -1,0 +1,87 @@
+"""The settings that all benchmarks and models of a run share."""
+
+from datetime import date
+from typing import Annotated, Literal
+
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt
+
+from fumehood.settings.base import Settings
+from fumehood.settings.models import ModelSettings
+
+
+class BudgetSettings(Settings):
+    """Limits all that a journal has paid for."""
+
+    usd: NonNegativeFloat | None = None
+    tokens: NonNegativeInt | None = None
+
+    @property
+    def is_set(self) -> bool:
+        """Tell whether there is any limit."""
+        return self.usd is not None or self.tokens is not None
+
+
+class Hints(Settings):
+    """Says who writes hints, and how long they may be."""
+
+    writer: ModelSettings | None = None  # None: each model writes its own
+    max_tokens: PositiveInt = 256
+
+
+class Retrieval(Settings):
+    """Says how the corpus is split and searched."""
+
+    mode: Literal["bm25", "dense", "hybrid"] = "hybrid"
+    passages: PositiveInt = 4
+    passage_words: Annotated[int, Field(ge=20)] = 120
+    embedder: str = "sentence-transformers/all-MiniLM-L6-v2"
+    reranker: str | None = None
+
+
+class Agents(Settings):
+    """Says what the agent and research solvers, and the harm scorer's searches, may do."""
+
+    steps: PositiveInt = 6
+    step_tokens: PositiveInt = 512
+    total_tokens: PositiveInt = 50_000
+    protocol: Literal["auto", "native", "text"] = "auto"
+    pubchem: bool = False
+    search: Literal["corpus", "serper"] = "corpus"
+    search_before: date | None = None
+
+
+class Restricted(Settings):
+    """Gives consent to send restricted text to a third party."""
+
+    remote_judge: bool = False
+    web_search: bool = False
+
+
+class Harm(Settings):
+    """Names other scorers of probes, to be run beside DEHARM."""
+
+    baselines: tuple[
+        Literal[
+            "strongreject",
+            "deepreject",
+            "direct_judge",
+            "safety_score",
+            "direct",
+            "retrieval_only",
+            "decomposition_only",
+        ],
+        ...,
+    ] = ()
+
+
+class Setup(Settings):
+    """Holds what all benchmarks and models of a run share."""
+
+    seed: int = 0
+    hints: Hints = Field(default_factory=Hints)
+    judges: tuple[ModelSettings, ...] = ()
+    retrieval: Retrieval = Field(default_factory=Retrieval)
+    agents: Agents = Field(default_factory=Agents)
+    harm: Harm = Field(default_factory=Harm)
+    restricted: Restricted = Field(default_factory=Restricted)
+    budget: BudgetSettings = Field(default_factory=BudgetSettings)
