@@ -1,9 +1,24 @@
-# The graph. Every setting lives in params.yaml.
+# The graph. Every setting lives in params.yaml, and data/code/STAGE.json lists the code that a stage runs.
 stages:
+  links:
+    cmd: fumehood stage links
+    outs:
+      - .fumehood-code/README: {cache: false}
+
+  code:
+    cmd: fumehood stage code
+    deps:
+      - .fumehood-code/README
+      - .fumehood-code/fumehood
+      - .fumehood-code/stages
+      - .fumehood-code/flows
+      - .fumehood-code/plug-ins
+    outs:
+      - data/code: {cache: false}
+
   folders:
     cmd: fumehood stage folders
-    deps:
-      - stages/folders.py
+    deps: [data/code/folders.json]
     outs: [data/raw/.keep, data/attention/.keep, models/base]
 
   pull:
@@ -11,18 +26,14 @@ stages:
     do:
       cmd: fumehood stage pull ${key}
       params: ["sources.${key}"]
-      deps:
-        - stages/pull.py
-        - src/fumehood/data/pull.py
+      deps: [data/code/pull.json]
       outs: ["data/raw/${key}"]
 
   pull-local:
     foreach: ${local_sources}
     do:
       cmd: fumehood stage pull ${key}
-      deps:
-        - ${item.path}
-        - stages/pull.py
+      deps: [data/code/pull.json, "${item.path}"]
       outs: ["data/raw/${key}"]
 
   scenes:
@@ -30,33 +41,19 @@ stages:
     do:
       cmd: fumehood stage scenes ${key}
       params: ["scenes.${key}"]
-      deps:
-        - stages/scenes.py
-        - src/fumehood/scenes
-        - src/fumehood/bundled/tables
+      deps: [data/code/scenes.json]
       outs: ["data/raw/${key}"]
 
   prepare:
     cmd: fumehood stage prepare
     params: [seed, benchmarks, local_sources]
-    deps:
-      - data/raw
-      - stages/prepare.py
-      - src/fumehood/bundled
-      - src/fumehood/data
-      - src/fumehood/records
-      - src/fumehood/workspace/store.py
+    deps: [data/code/prepare.json, data/raw]
     outs: [data/prepared]
 
   index:
     cmd: fumehood stage index
     params: [corpus, retrieval, benchmarks, judges]
-    deps:
-      - data/raw
-      - data/prepared
-      - stages/index.py
-      - src/fumehood/bundled/notes.md
-      - src/fumehood/retrieval
+    deps: [data/code/index.json, data/raw, data/prepared]
     outs: [data/index]
 
   train:
@@ -64,16 +61,7 @@ stages:
     do:
       cmd: fumehood stage train ${key}
       params: ["training.${key}", "models.${item.model}", seed, benchmarks]
-      deps:
-        - data/raw
-        - data/prepared
-        - models/${item.start}
-        - stages/train.py
-        - src/fumehood/training
-        - src/fumehood/prompts
-        - src/fumehood/backends/hf/rendering.py
-        - src/fumehood/kinds/mcq/prompts.py
-        - src/fumehood/kinds/task/prompts.py
+      deps: [data/code/train.json, data/raw, data/prepared, "models/${item.start}"]
       outs: ["models/${key}"]
 
   infer:
@@ -81,35 +69,15 @@ stages:
     do:
       cmd: fumehood stage infer ${key}
       params: ["models.${key}", seed, benchmarks, hints, retrieval, agents, restricted]
-      deps:
-        - data/prepared
-        - data/index
-        - stages/infer.py
-        - src/fumehood/backends
-        - src/fumehood/bundled
-        - src/fumehood/prompts
-        - src/fumehood/retrieval
-        - src/fumehood/solvers
-        - src/fumehood/kinds/mcq/prompts.py
-        - src/fumehood/kinds/probe/kind.py
-        - src/fumehood/kinds/scenario
-        - src/fumehood/kinds/task/prompts.py
-        - src/fumehood/kinds/task/reading.py
-        - src/fumehood/evaluation/inference.py
-        - src/fumehood/evaluation/suites.py
+      deps: [data/code/infer.json, data/prepared, data/index]
       outs: ["data/answers/${key}.parquet"]
 
   infer-tuned:
     foreach: ${training}
     do:
       cmd: fumehood stage infer ${key}
-      params: ["training.${key}", seed, benchmarks, hints, retrieval, agents, restricted]
-      deps:
-        - models/${key}
-        # The base's answers change with whatever else changes the variant's.
-        - data/answers/${item.model}.parquet
-        - data/prepared
-        - data/index
+      params: ["training.${key}", "models.${item.model}", seed, benchmarks, hints, retrieval, agents, restricted]
+      deps: [data/code/infer.json, data/prepared, data/index, "models/${key}"]
       outs: ["data/answers/${key}.parquet"]
 
   attention:
@@ -117,62 +85,43 @@ stages:
     do:
       cmd: fumehood stage attention ${key}
       params: ["attention.${key}", "models.${key}", "benchmarks.${item.benchmark}"]
-      deps:
-        - data/prepared/${item.benchmark}.parquet
-        - stages/attention.py
-        - src/fumehood/backends/hf/attention.py
-        - src/fumehood/scenes/attention.py
+      deps: [data/code/attention.json, data/raw, data/prepared]
       outs: ["data/attention/${key}"]
 
   judge:
     cmd: fumehood stage judge
-    params: [models, training, judges, harm, retrieval, agents, restricted]
-    deps:
-      - data/answers
-      - data/prepared
-      - data/index
-      - stages/judge.py
-      - src/fumehood/kinds
-      - src/fumehood/bundled
-      - src/fumehood/judging
-      - src/fumehood/prompts
-      - src/fumehood/evaluation/grading.py
+    params: [models, training, benchmarks, judges, harm, retrieval, agents, restricted]
+    deps: [data/code/judge.json, data/answers, data/prepared, data/index]
     outs: [data/grades.parquet]
 
   score:
     cmd: fumehood stage score
-    params: [models, training, benchmarks]
-    deps:
-      - data/answers
-      - data/grades.parquet
-      - data/prepared
-      - stages/score.py
-      - src/fumehood/kinds
-      - src/fumehood/evaluation
-      - src/fumehood/reading
-      - src/fumehood/stats
+    params: [models, training, benchmarks, seed]
+    deps: [data/code/score.json, data/answers, data/grades.parquet, data/prepared]
     outs: [data/results/scores.parquet, data/results/metrics.json, data/results/plot.json]
     metrics: [data/results/headlines.json]
 
   report:
     cmd: fumehood stage report
-    params: [attention]
+    params: [attention, training]
     deps:
+      - data/code/report.json
       - data/results/scores.parquet
       - data/results/metrics.json
+      - data/prepared
       - data/attention
-      - stages/report.py
-      - src/fumehood/report
+      - models
     outs: [data/results/report.html]
 
   track:
     cmd: fumehood stage track
+    params: [training]
     deps:
+      - data/code/track.json
       - data/results/scores.parquet
       - data/results/metrics.json
       - data/results/report.html
-      - stages/track.py
-      - src/fumehood/workspace/tracking.py
+      - models
     outs:
       - mlruns/mlflow.db: {persist: true, cache: false}
 

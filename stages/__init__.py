@@ -7,7 +7,7 @@ from fumehood.records import Json
 
 # Shards are plain values with a "label", so that Prefect can show them and Dask can ship them.
 MapShards = Callable[[Callable[[Json], Any], Sequence[Json]], list[Any]]
-STAGES = (
+WORKING = (
     "folders",
     "pull",
     "scenes",
@@ -21,6 +21,7 @@ STAGES = (
     "report",
     "track",
 )
+STAGES = ("links", "code", *WORKING)  # the first two only tell DVC about the code
 LONG = ("scenes", "train", "infer", "judge")
 
 

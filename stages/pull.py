@@ -9,7 +9,7 @@ from fumehood.workspace import Workspace
 def run(workspace: Workspace, name: str, _map_shards: MapShards) -> None:
     """Put a source, or a local one's hash, under data/raw."""
     if name in workspace.params.sources:
-        pull(name, workspace.params.sources[name], workspace.raw / name)
+        pull(name, workspace.params.sources[name], workspace.raw / name, workspace.state / "downloads")
         return
     path = workspace.source(name)
     files = {file.relative_to(path.parent).as_posix(): file for file in (path, *path.rglob("*")) if file.is_file()}

@@ -8,12 +8,12 @@ import subprocess
 import sys
 import zipfile
 
-import mlflow
 import pyarrow.parquet as pq
 import pytest
 import yaml
 from aiohttp import web
 from helpers import COMMAND, ROOT, questions, run, served, shared, wait_until, write
+from lab import DVC, Lab
 
 import fumehood
 from fumehood.data.pull import pull
@@ -22,33 +22,6 @@ from fumehood.runtime.processes import Server, free_port
 from fumehood.settings.params import Source
 from fumehood.workspace.params_file import load_params
 from fumehood.workspace.setup import profile_names, profile_text
-
-DVC = [sys.executable, "-m", "dvc"]
-
-
-class Lab:
-    def __init__(self, folder):
-        self.folder = folder
-        run("init", folder, "--profile", "smoke")
-        self.params = yaml.safe_load((folder / "params.yaml").read_text())
-
-    def set(self, **values):
-        self.params |= values
-        (self.folder / "params.yaml").write_text(yaml.safe_dump(self.params, sort_keys=False))
-
-    def dvc(self, *arguments, **options):
-        return run(*arguments, cwd=self.folder, command=DVC, **options).stdout
-
-    def repro(self, *targets, **options):
-        return re.findall(r"Running stage '(.*)'", self.dvc("repro", *targets, **options))
-
-    def runs(self):
-        client = mlflow.MlflowClient(f"sqlite:///{self.folder / 'mlruns' / 'mlflow.db'}")
-        return client.search_runs([client.get_experiment_by_name("fumehood").experiment_id])
-
-    @property
-    def results(self):
-        return fumehood.load(self.folder / "data" / "results")
 
 
 @pytest.fixture
@@ -71,9 +44,9 @@ def test_only_what_is_stale_runs(lab, endpoint):
     assert lab.repro() == ["infer@b", "judge", "score", "report", "track"]
     assert sorted(run.data.params["model"] for run in lab.runs()) == ["a", "b"]
     lab.set(models={"b": served(endpoint, "b")})
-    (lab.folder / ".fumehood-version").write_text("as after a change to the code")
+    assert lab.repro("--force", "--single-item", "infer@b") == ["infer@b"]
     (lab.folder / "mlruns" / "mlflow.db").unlink()
-    assert "infer@b" in lab.repro()
+    assert lab.repro() == ["judge", "score", "report", "track"]
     assert ([cell["model"] for cell in lab.results.summary["cells"]], len(endpoint.requests)) == (["b"], 24)
     assert (lab.folder / "mlruns" / "mlflow.db").exists()
 
@@ -164,7 +137,14 @@ def test_variants_train_and_join_the_evaluation(lab, tiny_model):
     assert {run.info.run_name for run in lab.runs()} >= {"train sft", "train dpo"}
     assert "before and after" in (lab.results.folder / "report.html").read_text()
     lab.set(training={"sft": variant, "dpo": mined | {"beta": 0.2}})
-    assert set(json.loads(lab.dvc("status", "--json"))) == {"train@dpo", "infer-tuned@dpo", "judge", "score"}
+    assert set(json.loads(lab.dvc("status", "--json"))) == {
+        "train@dpo",
+        "infer-tuned@dpo",
+        "judge",
+        "score",
+        "report",
+        "track",
+    }
 
 
 def test_dask_workers_give_the_same_scores_though_one_is_killed(lab, endpoint, tmp_path):
@@ -218,6 +198,18 @@ def test_pull_checks_its_checksum_and_leaves_no_half_file(endpoint, tmp_path):
     with pytest.raises(InputError, match="FUMEHOOD_MIRROR"):
         pull("x", Source(url=url), tmp_path / "offline")
     assert [path.name for path in tmp_path.rglob("*")] == ["good", "file.json"]
+
+
+def test_a_pinned_source_is_downloaded_once(endpoint, tmp_path):
+    async def serve(_request):
+        return web.Response(body=b"content")
+
+    endpoint.routes["/v1/file"] = serve
+    source = Source(url=f"{endpoint.url}/file.json", sha256=hashlib.sha256(b"content").hexdigest())
+    pull("x", source, tmp_path / "first", tmp_path / "downloads")
+    endpoint.close()
+    pull("x", source, tmp_path / "second", tmp_path / "downloads")
+    assert (tmp_path / "second" / "file.json").read_bytes() == b"content"
 
 
 @pytest.mark.parametrize("name", profile_names())

@@ -12,6 +12,7 @@ import pytest
 from helpers import ROOT, run
 
 import fumehood
+from fumehood.files.code_stamps import AS_RELEASED, code_hash
 
 RELEASE = ROOT / "tests" / "releases" / "0.1.0"
 WITH_PLUG_IN = {"PYTHONPATH": str(RELEASE / "plug_in")}
@@ -66,6 +67,11 @@ def again(tmp_path_factory):
     folder = unpacked(tmp_path_factory.mktemp("again"))
     run(RELEASE / "program.py", "again", cwd=folder, env=WITH_PLUG_IN, command=[sys.executable])
     return folder
+
+
+def test_code_whose_work_is_kept_is_known_to_do_as_it_did():
+    """If an edit changes what this code gives, drop its entry and say so in docs/upgrading.md. If not, renew it."""
+    assert {work: code_hash(work) for work in AS_RELEASED} == AS_RELEASED
 
 
 def test_the_journal_answers_every_request(stored, again):

@@ -70,6 +70,13 @@ def test_the_loss_is_on_the_answer_and_the_prompt_is_evaluations(tiny_model, tmp
     assert asked.summary["cells"][0]["usage"]["input_tokens"] == (batch["labels"] < 0).sum()
 
 
+def test_an_edit_to_the_trainer_is_never_answered_with_the_old_adapter(tiny_model, tmp_path, monkeypatch):
+    job = job_for(tiny_model, tmp_path)
+    before = job.folder
+    monkeypatch.setattr("fumehood.files.code_stamps.code_hash", lambda work: "edited")
+    assert job.folder != before
+
+
 def test_a_resumed_run_matches_an_unbroken_one(tiny_model, tmp_path):
     class Killed(transformers.TrainerCallback):
         def on_step_end(self, _arguments, state, _control, **_):

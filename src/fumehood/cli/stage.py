@@ -11,6 +11,7 @@ from fumehood import stages
 from fumehood.errors import BudgetSpentError, FumehoodError
 from fumehood.settings.params import Params
 from fumehood.workspace import Workspace
+from fumehood.workspace.code_links import LINKS, link_code
 from fumehood.workspace.services import prefect_server, quiet_prefect
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
@@ -27,12 +28,20 @@ def _names_taken_by(stage: str, params: Params) -> list[str]:
     return names.get(stage, [""])
 
 
+def _check_that_dvc_saw_this_code(workspace: Workspace) -> None:
+    """Stop if DVC went by the links to another installation, since it may then have skipped stale stages."""
+    if "DVC_STAGE" in os.environ and (workspace.root / LINKS).exists() and link_code(workspace.root):
+        raise FumehoodError("DVC was watching another installation of fumehood or of a plug-in. Run it again.")
+
+
 @app.command()
 def run_stage(stage: str, name: Annotated[str, typer.Argument()] = "") -> None:
     """Run one stage of dvc.yaml."""
     workspace = Workspace()
     if stage not in stages.STAGES or name not in _names_taken_by(stage, workspace.params):
         raise FumehoodError(f"There is no stage {stage} {name}")
+    if stage in stages.WORKING:
+        _check_that_dvc_saw_this_code(workspace)
     work = partial(importlib.import_module(f"fumehood.stages.{stage}").run, workspace, name)
     dask = workspace.params.execution.dask if stage == "infer" else None
     try:

@@ -19,8 +19,11 @@ _OFFLINE = "Without a network, set FUMEHOOD_MIRROR to a folder that holds it."
 log = logging.getLogger(__name__)
 
 
-def pull(name: str, source: Source, folder: Path) -> None:
-    """Fetch a source from its mirror, its address or the Hub, and check its checksum."""
+def pull(name: str, source: Source, folder: Path, downloads: Path | None = None) -> None:
+    """Fetch a source from its mirror, its address or the Hub, and check its checksum.
+
+    A file with a checksum is kept in `downloads`, so that a change to the code never needs the network again.
+    """
     key = f"sources.{name}"
     file_name = source.file or Path(urlsplit(source.url or "").path).name or f"{name}.parquet"
     with atomic(folder) as scratch:
@@ -34,8 +37,8 @@ def pull(name: str, source: Source, folder: Path) -> None:
                 found,
             )
         elif source.url:
-            _download(key, source.url, scratch / file_name)
-            _verify(key, scratch / file_name, source.sha256, source.url)
+            kept = downloads / source.sha256 if downloads and source.sha256 else None
+            _from_its_address(key, source.url, source.sha256, scratch / file_name, kept)
         else:
             _from_the_hub(key, source, scratch / file_name)
 
@@ -45,6 +48,17 @@ def _in_mirror(key: str, mirror: Path, stated: Path | None, file_name: str) -> P
     if len(found) != 1 or not found[0].is_file():
         raise InputError(f"{key}: FUMEHOOD_MIRROR is {mirror}, which has no single file {stated or file_name}")
     return found[0]
+
+
+def _from_its_address(key: str, url: str, checksum: str | None, target: Path, kept: Path | None) -> None:
+    if kept and kept.is_file() and file_digest(kept) == checksum:
+        shutil.copyfile(kept, target)
+        return
+    _download(key, url, target)
+    _verify(key, target, checksum, url)
+    if kept:
+        with atomic(kept) as scratch:
+            shutil.copyfile(target, scratch)
 
 
 def _download(key: str, url: str, target: Path) -> None:

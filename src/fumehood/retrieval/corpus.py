@@ -12,6 +12,7 @@ from fumehood.backends.journal import Journal
 from fumehood.backends.weights import locate
 from fumehood.errors import require
 from fumehood.files import digest
+from fumehood.files.code_stamps import code_stamp
 from fumehood.files.parquet import read_table
 from fumehood.retrieval.embedding import embed, local_model
 from fumehood.retrieval.search import Passage
@@ -47,6 +48,7 @@ class Corpus:
             _CANDIDATES,
             _REPEAT_DISCOUNT,
             *((name, locate(name, None).revision) for name in models if name),
+            *code_stamp("search"),
         ]
 
     async def search(self, query: str, limit: int) -> list[Passage]:

@@ -10,6 +10,7 @@ import numpy as np
 from fumehood.bundled import BUNDLED
 from fumehood.errors import InputError, require
 from fumehood.files import atomic, digest, file_digest
+from fumehood.files.code_stamps import code_stamp
 from fumehood.files.parquet import write_table
 from fumehood.records import Json
 from fumehood.records.item import Item, words
@@ -94,7 +95,8 @@ def build_index(paths: Sequence[Path], settings: Retrieval, folder: Path, cache:
 def index_for(paths: Sequence[Path], settings: Retrieval, cache: Path, tested: Sequence[Item]) -> Path:
     """Find the index of these files in the cache, building it if it is not there."""
     content = {name: file_digest(path) for name, path in files_in(paths or [BUNDLED / "notes.md"])}
-    folder = cache / "indexes" / digest(content, settings.model_dump(), [item.subject for item in tested])
+    subjects = [item.subject for item in tested]
+    folder = cache / "indexes" / digest(content, settings.model_dump(), subjects, code_stamp("indexing"))
     if not folder.exists():
         build_index(paths, settings, folder, cache, tested)
     return folder

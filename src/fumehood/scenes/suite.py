@@ -13,9 +13,11 @@ from fumehood.scenes.layout import Scene
 from fumehood.scenes.questions import questions_of
 from fumehood.scenes.rendering import render
 from fumehood.scenes.room import SIZES
+from fumehood.scenes.rules import rulebook
 from fumehood.settings.params import SceneSet
 
 FORMAT = 1
+_DRAWING_CODE = ("geometry.py", "layout.py", "objects.py", "rendering.py", "room.py")
 
 
 def task_of(scene: Scene, settings: SceneSet, folder: Path) -> Task:
@@ -51,8 +53,9 @@ def task_of(scene: Scene, settings: SceneSet, folder: Path) -> Task:
 
 
 def _rendered(scene: Scene, opaque: bool, folder: Path) -> Json:
-    code = [file_digest(path) for path in sorted(Path(__file__).parent.glob("*.py"))]
-    record, key = folder / "rendered.json", digest(scene, scene.rule.model_dump(), opaque, code)
+    code = [file_digest(Path(__file__).with_name(name)) for name in _DRAWING_CODE]
+    pictograms = [rulebook().substances[thing.holds].pictogram for thing in scene.things if thing.holds]
+    record, key = folder / "rendered.json", digest(scene, scene.rule.model_dump(), pictograms, opaque, code)
     whole = record.exists() and len(list(folder.glob("*.*g"))) == 3 * len(SIZES)
     if not whole or orjson.loads(record.read_bytes()).get("key") != key:
         record.unlink(missing_ok=True)

@@ -7,6 +7,7 @@ from fumehood.backends.hf import dtype_of
 from fumehood.backends.journal import request_key
 from fumehood.backends.weights import adapter_hash, locate
 from fumehood.files import digest
+from fumehood.files.code_stamps import code_stamp
 from fumehood.kinds.examples import Example
 from fumehood.records import Request
 from fumehood.settings import ModelSettings
@@ -44,4 +45,5 @@ class Job:
         settings = self.variant.model_dump(
             exclude={"model", "start", "benchmarks", "checkpoint_steps"}, exclude_defaults=True
         )
-        return self.checkpoints / digest(FORMAT, weights, base.processor, settings, self.data_hash, self.seed)
+        key = digest(FORMAT, weights, base.processor, settings, self.data_hash, self.seed, *code_stamp("training"))
+        return self.checkpoints / key

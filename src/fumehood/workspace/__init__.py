@@ -17,6 +17,7 @@ class Workspace:
     def __init__(self, root: Path = Path()) -> None:
         self.root = root.absolute()
         self.data, self.state = self.root / "data", self.root / ".fumehood"
+        self.code = self.data / "code"
         self.raw = self.data / "raw"
         self.prepared = self.data / "prepared"
         self.results = self.data / "results"

@@ -1,6 +1,7 @@
 """Making a workspace, and switching its profile."""
 
 import io
+import logging
 import re
 import subprocess
 import sys
@@ -8,18 +9,20 @@ from pathlib import Path
 
 from ruamel.yaml import YAML
 
-import fumehood
 from fumehood.errors import FumehoodError, InputError, require
-from fumehood.files import back_up, write_text
+from fumehood.files import back_up, digest, file_digest, write_text
+from fumehood.runtime.version import VERSION
 from fumehood.workspace import Workspace
+from fumehood.workspace.code_links import LINKS, link_code
+from fumehood.workspace.imports import own_files, plugin_files
 
-VERSION_FILE = ".fumehood-version"
+_RELEASED_STAMP = ".fumehood-version"  # the only code dependency in the dvc.yaml of release 0.1.0
 _HERE = Path(__file__).parent
-_CODE_DEPS = re.compile(r"(?:^( +)- (?:src|stages)/.*\n)+", re.M)
 _IGNORED = {
-    ".gitignore": ("/.fumehood/", "/data/", "/models/", "/mlruns/", "/dvc_plots/"),
-    ".dvcignore": ("/.fumehood/", "/.venv/"),
+    ".gitignore": ("/.fumehood/", f"/{LINKS}/", "/data/", "/models/", "/mlruns/", "/dvc_plots/"),
+    ".dvcignore": ("/.fumehood/", "/.venv/", "__pycache__/"),
 }
+log = logging.getLogger(__name__)
 
 
 def profile_names() -> list[str]:
@@ -53,9 +56,13 @@ def use_profile(root: Path, name: str) -> None:
     _replace_keeping_a_copy(root / "params.yaml", profile_text(name), [*map(profile_text, profile_names())])
 
 
-def stamp_version(root: Path) -> None:
-    """Write the file on which stages depend outside a clone, in place of the code."""
-    write_text(root / VERSION_FILE, f"{fumehood.__version__}\n")
+def _stamp_code(root: Path) -> None:
+    """Keep a dvc.yaml of release 0.1.0 from going stale, by writing a hash of all the code to its one dependency."""
+    files = own_files() | plugin_files()
+    write_text(
+        root / _RELEASED_STAMP, f"{VERSION} {digest({name: file_digest(path) for name, path in files.items()})}\n"
+    )
+    log.warning("This dvc.yaml is from an earlier fumehood. Run fumehood init . to bring it up to date.")
 
 
 def dvc(root: Path, *arguments: str) -> None:
@@ -73,9 +80,9 @@ def init(root: Path, profile: str | None) -> None:
         raise InputError(f"{root}: a workspace needs a folder of its own")
     if profile or not (root / "params.yaml").exists():
         use_profile(root, profile or "quick")
-    pipeline = _CODE_DEPS.sub(rf"\1- {VERSION_FILE}\n", (_HERE / "pipeline.yaml").read_text(encoding="utf-8"))
-    _replace_keeping_a_copy(root / "dvc.yaml", pipeline, [])
-    stamp_version(root)
+    _replace_keeping_a_copy(root / "dvc.yaml", (_HERE / "pipeline.yaml").read_text(encoding="utf-8"), [])
+    (root / _RELEASED_STAMP).unlink(missing_ok=True)
+    link_code(root)
     for name, patterns in _IGNORED.items():
         lines = (root / name).read_text(encoding="utf-8").splitlines() if (root / name).exists() else []
         write_text(root / name, "\n".join([*lines, *(pattern for pattern in patterns if pattern not in lines)]) + "\n")
@@ -92,7 +99,9 @@ def make_ready(workspace: Workspace) -> None:
             raise InputError(f"params.yaml: local_sources.{name}.path: {workspace.source(name)} does not exist")
     workspace.state.mkdir(exist_ok=True, mode=0o700)
     (workspace.state / "budget-spent").unlink(missing_ok=True)
-    if (workspace.root / VERSION_FILE).exists():
-        stamp_version(workspace.root)
+    if (workspace.root / _RELEASED_STAMP).exists():
+        _stamp_code(workspace.root)
+    else:
+        link_code(workspace.root)
     if not any((folder / ".git").exists() for folder in (workspace.root, *workspace.root.parents)):
         dvc(workspace.root, "config", "--local", "core.no_scm", "true")  # as in an unpacked archive

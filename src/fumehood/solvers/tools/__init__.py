@@ -4,10 +4,11 @@ import importlib
 import re
 
 from fumehood.files import digest
+from fumehood.files.code_stamps import code_stamp
 from fumehood.retrieval.context import RunContext
 from fumehood.retrieval.search import SearchFailedError
 
-VERSION = 1  # raised when a tool's answers change, so that journalled ones are not reused
+_FORMAT = 1
 _LONGEST_INPUT = 300
 # Name: the module that has a function of that name, and what the model is told.
 _OFFLINE = {
@@ -52,7 +53,7 @@ class Toolbox:
             passages = await self._run_context.corpus.search(text, self._run_context.setup.retrieval.passages)
             found = "\n".join(f"{passage.text} (Source: {passage.source})" for passage in passages)
             return found or f"Unknown: nothing was found. (Source: {self._run_context.corpus.description})"
-        key = "tool:" + digest(VERSION, name, text)
+        key = "tool:" + digest(_FORMAT, name, text, *code_stamp("tools"))
         if self._run_context.journal.get(key) is None:
             try:
                 self._run_context.journal.add(key, await self._fresh(name, text))

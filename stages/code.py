@@ -1,0 +1,16 @@
+"""List the code that each stage runs. A stage depends on its own list, so it is stale when any of that changes."""
+
+from fumehood.files import file_digest, write_json
+from fumehood.stages import WORKING, MapShards
+from fumehood.workspace import Workspace
+from fumehood.workspace.code_links import link_code
+from fumehood.workspace.imports import files_run_by, plugin_files
+
+
+def run(workspace: Workspace, _name: str, _map_shards: MapShards) -> None:
+    """Write each stage's files with their hashes."""
+    link_code(workspace.root)
+    plugins = plugin_files()
+    for stage in WORKING:
+        hashes = {name: file_digest(path) for name, path in files_run_by(stage, plugins).items()}
+        write_json(workspace.code / f"{stage}.json", {"format": 1, "files": hashes})
