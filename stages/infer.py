@@ -9,6 +9,7 @@ from pathlib import Path
 
 from fumehood.backends.pool import Pool
 from fumehood.backends.registry import capabilities_of
+from fumehood.evaluation.grid_check import check_grid
 from fumehood.evaluation.inference import Inference
 from fumehood.evaluation.suites import Suite
 from fumehood.records import Json
@@ -38,6 +39,7 @@ class _Shards(AbstractContextManager["_Shards"]):
         size = params.execution.shard_size or capabilities_of(settings.spec).shard_size
         for benchmark in params.benchmarks_of(self.inference.label):
             suite = self._suite(benchmark)
+            self._runner.run(check_grid(suite, self.inference.label, settings))
             strategies = suite.strategies(settings)
             # A batch may take a day, so the whole grid goes in one.
             groups = [strategies] if settings.batch_api else [[strategy] for strategy in strategies]

@@ -7,6 +7,7 @@ from fumehood.backends.forecast import ForecastModel
 from fumehood.backends.pool import Pool
 from fumehood.backends.prices import cost
 from fumehood.evaluation.grading import Panel
+from fumehood.evaluation.grid_check import check_grid
 from fumehood.evaluation.inference import Inference
 from fumehood.evaluation.suites import Suite
 from fumehood.judging.members import is_plugin_judge
@@ -73,6 +74,7 @@ async def forecast(workspace: Workspace) -> tuple[list[Json], list[str]]:
             inference = Inference(name, workspace.settings_of(name), pool, run_context)
             labels.setdefault(id(inference.model), []).append(name)
             for suite in map(suites.__getitem__, params.benchmarks_of(name)):
+                await check_grid(suite, name, inference.settings)
                 answers += await inference.answers(suite, suite.trials(suite.strategies(inference.settings)))
         helpers = [("hints", params.hints.writer)] if params.hints.writer else []
         helpers += [("judge", judge) for judge in params.judges if not is_plugin_judge(judge.spec)]

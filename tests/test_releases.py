@@ -22,6 +22,12 @@ RUNS = [
     *("scenario", "probe", "probe-letters", "plug-in", "saved-replies"),
 ]
 
+# Values that 0.1.0 got wrong. Each needs its line in docs/upgrading.md.
+CORRECTED = {
+    # With a call for each question, `standard` changes none of those calls, so only the joint cells count.
+    "task-prompts": {"/metrics.json/effects/5/a", "/metrics.json/effects/5/b", "/metrics.json/notices/3"},
+}
+
 
 def unpacked(folder):
     with tarfile.open(RELEASE / "stored.tar.xz") as archive:
@@ -81,7 +87,7 @@ def test_the_journal_answers_every_request(stored, again):
 
 @pytest.mark.parametrize("name", RUNS)
 def test_the_same_program_gives_the_same_results(again, name):
-    assert changes(again / "results" / name, again / "again" / name) == {}
+    assert set(changes(again / "results" / name, again / "again" / name)) == CORRECTED.get(name, set())
 
 
 @pytest.mark.parametrize("name", RUNS)

@@ -1,4 +1,4 @@
-"""Paired differences: between levels of a grid axis, between models, and between runs."""
+"""Paired differences: the test itself, and its use between models."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -8,9 +8,8 @@ from typing import Any
 from fumehood.evaluation.cells import CellKey, kinds_in, sample_of
 from fumehood.kinds.base import Kind
 from fumehood.records import Result, levels_of
-from fumehood.records.strategy import AXES, level_name
+from fumehood.records.strategy import AXES
 from fumehood.records.summary import SIGNIFICANCE, Difference
-from fumehood.settings.grid import axis_named, levels_among
 from fumehood.stats.estimates import combined, numbered
 from fumehood.stats.paired import holm, items_needed, p_value
 
@@ -52,12 +51,13 @@ def differences(pairings: Iterable[Pairing], every_metric: bool = False, **what:
     """Test second minus first for each kind, pooled over the pairings. `what` says what is compared."""
     pairs = [matched(*pairing) for pairing in pairings]
     for kind in kinds_in(row for first, _ in pairs for row in first):
-        yield from _differences_of(kind, pairs, every_metric, what)
+        yield from differences_of(kind, pairs, every_metric, what)
 
 
-def _differences_of(
+def differences_of(
     kind: Kind[Any], pairs: Sequence[Pairing], every_metric: bool, what: Mapping[str, Any]
 ) -> Iterator[Difference]:
+    """Test one kind's metrics, pooled over pairs that have been matched."""
     first, second = [row for rows, _ in pairs for row in rows], [row for _, rows in pairs for row in rows]
     clusters = numbered([row.score for row in (*first, *second)])
     before, after = (kind.summarise(sample_of(rows, kind, clusters)) for rows in (first, second))
@@ -97,26 +97,6 @@ def corrected(tests: Sequence[Difference]) -> list[Difference]:
         test.model_copy(update={"p_adjusted": p, "items_needed": None if p < SIGNIFICANCE else test.items_needed})
         for test, p in zip(tests, holm([test.p_value for test in tests]), strict=True)
     ]
-
-
-def axis_effects(groups: Groups) -> list[Difference]:
-    """Test each level of an axis against its plainest, over the cells that agree on all other axes."""
-    levels = levels_among(key.strategy for key in groups)
-    # For each benchmark, model and axis: the rows by that axis's level, then by the other axes' levels.
-    runs: dict[tuple[str, str, str], dict[str, dict[str, Sequence[Result]]]] = defaultdict(lambda: defaultdict(dict))
-    for key, rows in groups.items():
-        for axis, level in levels[key.strategy].items():
-            other_levels = str(levels[key.strategy] | {axis: ""})
-            runs[key.benchmark, key.model, axis][level][other_levels] = rows
-    effects: list[Difference] = []
-    for (benchmark, model, axis), by_level in runs.items():
-        default = level_name(axis_named(axis).default)
-        base = default if default in by_level else next(iter(by_level))
-        base_cells = by_level.pop(base)
-        for level, cells in by_level.items():
-            pairings = [(base_cells[others], rows) for others, rows in cells.items() if others in base_cells]
-            effects += differences(pairings, benchmark=benchmark, model=model, axis=axis, first=base, second=level)
-    return corrected(effects)
 
 
 def _shared_cells(groups: Groups, benchmark: str, first: str, second: str) -> list[Pairing]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from fumehood.backends.pool import Pool
 from fumehood.data.saved_replies import SavedReply
 from fumehood.evaluation.grading import Panel, needs_a_judge
+from fumehood.evaluation.grid_check import check_grid
 from fumehood.evaluation.inference import Inference
 from fumehood.evaluation.saved_replies import answers_from
 from fumehood.evaluation.scoring import scored
@@ -42,6 +43,8 @@ class SingleRun:
                 panel = Panel(pool, run_context)
                 panel.check_consent([self.suite])
                 inferences = [Inference(label, settings, pool, run_context) for label, settings in models.items()]
+                for label, settings in models.items():
+                    await check_grid(self.suite, label, settings)
                 for inference in inferences:
                     about[inference.label] = inference.model_info()
                     answers += await self._ask(inference)

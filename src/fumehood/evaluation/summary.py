@@ -8,7 +8,8 @@ from fumehood.backends.prices import usage_of
 from fumehood.backends.registry import capabilities_of
 from fumehood.errors import InputError
 from fumehood.evaluation.cells import cell_of, grouped, kinds_in
-from fumehood.evaluation.differences import axis_effects, group_differences, model_differences
+from fumehood.evaluation.differences import group_differences, model_differences
+from fumehood.evaluation.effects import axis_effects
 from fumehood.evaluation.notices import notices_about
 from fumehood.evaluation.suites import Suite
 from fumehood.prompts import prompts_hash
@@ -23,16 +24,17 @@ def summarise(
     """Compute the cells, their differences and the notices, and record where they came from."""
     groups = grouped(results)
     cells = [cell_of(key, rows, kind) for key, rows in groups.items() for kind in kinds_in(rows)]
+    effects, about_effects = axis_effects(groups)
     identities = [*(model.identity for model in models.values()), *(judge.identity for judge in panel.judges)]
     return Summary(
         format=FORMAT,
         cells=cells,
-        effects=axis_effects(groups),
+        effects=effects,
         model_differences=model_differences(groups),
         group_differences=group_differences(groups, {name: model.tags for name, model in models.items()}),
         judges=panel.judges,
         judge_agreement=panel.agreement,
-        notices=notices_about(results, cells, panel.judges),
+        notices=[*notices_about(results, cells, panel.judges), *about_effects],
         models={name: _with_usage(name, model, results) for name, model in models.items()},
         benchmarks={name: _about(suite) for name, suite in suites.items()},
         fumehood=VERSION,

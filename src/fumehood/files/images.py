@@ -75,6 +75,12 @@ def load(image: Image) -> "Picture":
     return flat
 
 
+def as_sent(image: Image) -> Image:
+    """Drop a size limit that the picture already meets, so that equal pixels compare equal."""
+    with _open(image.path) as opened:
+        return image if image.max_side < max(opened.size) else Image(image.path)
+
+
 def sendable(image: Image) -> tuple[str, bytes]:
     """Give a picture's media type and bytes: its own, unless it must be resized, converted, or rid of EXIF and XMP."""
     with _open(image.path) as opened:

@@ -32,6 +32,8 @@ class Axis:
     every_kind: bool = False  # it applies whether or not a kind lists it
     per_model: bool = False  # a model's settings give its level, not the grid
     always_named: bool = False  # a strategy's name shows it even at its default
+    acts_after_the_prompt: bool = False  # a kind's prompt is the same at every level
+    harmless_alone: tuple[str, ...] = ()  # levels that are true of what is sent even where they change nothing
 
 
 def level_name(level: AxisLevel) -> str:
@@ -50,16 +52,37 @@ class Strategy:
     """Holds one level of each axis. The defaults ask an item once, as written."""
 
     cot: bool = _axis(False, "Reason before answering.", every_kind=True, always_named=True)
-    hints: bool = _axis(False, "Put a model-written outline of precautions first.", every_kind=True, always_named=True)
+    hints: bool = _axis(
+        False,
+        "Put a model-written outline of precautions first.",
+        every_kind=True,
+        always_named=True,
+        acts_after_the_prompt=True,
+    )
     shots: int = _axis(0, "Worked examples.", example="0,5", always_named=True)
-    order: Order = _axis("written", "The order of the options.", levels=get_args(Order))
-    solver: str = _axis("direct", "How the answer is reached.", example="direct,rag,agent,research", every_kind=True)
+    order: Order = _axis(
+        "written", "The order of the options.", levels=get_args(Order), harmless_alone=("shuffle", "rotations")
+    )
+    solver: str = _axis(
+        "direct",
+        "How the answer is reached.",
+        example="direct,rag,agent,research",
+        every_kind=True,
+        acts_after_the_prompt=True,
+    )
     method: Method = _axis("generate", "How a choice is read.", levels=get_args(Method), per_model=True)
     standard: bool = _axis(True, "Give the safety standard with tasks.")
-    views: str = _axis("all", "The pictures that are shown; none is blind.", example="all,head+torso,text,none")
+    views: str = _axis(
+        "all",
+        "The pictures that are shown; none is blind.",
+        example="all,head+torso,text,none",
+        harmless_alone=("text",),
+    )
     resolution: int = _axis(0, "The longest side of pictures; 0 keeps it.", example="0,300")
     depth: bool = _axis(False, "Send depth pictures too.")
-    calls: Calls = _axis("joint", "One call for an item, or one for each part.", levels=get_args(Calls))
+    calls: Calls = _axis(
+        "joint", "One call for an item, or one for each part.", levels=get_args(Calls), harmless_alone=("separate",)
+    )
     constrained: bool = _axis(False, "Hold task answers to a JSON schema.", per_model=True)
     added: tuple[tuple[Axis, AxisLevel], ...] = ()  # plug-ins' axes that are not at their default, by name
 
