@@ -171,6 +171,13 @@ def test_photographs_come_upright_in_order_and_without_their_location(tmp_path):
         assert (sent.size, dict(sent.getexif())) == ((40, 80), {})
 
 
+def test_a_scenario_from_a_spreadsheet(tmp_path):
+    issues, decisions = {"Hazards": ["Fire."]}, [{"decision": "Tip it.", "consequence": "A spill."}]
+    rows = [["id", "scenario", "issues", "decisions"], ["s", "A lab.", json.dumps(issues), json.dumps(decisions)]]
+    (item,) = read(saved(tmp_path, "scenarios.csv", delimited(rows, ",")))
+    assert (list(item["issues"]["Hazards"]), item["decisions"]) == (["Fire."], decisions)
+
+
 def test_replies_from_a_spreadsheet(tmp_path):
     path = saved(tmp_path, "replies.csv", "ID;Response;plan_score\n007;None;0,5\n007;;\n")
     found = [(reply.reply, reply.repeat, reply.given_grades) for reply in read_replies(path, {"007"})]

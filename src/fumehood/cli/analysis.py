@@ -89,6 +89,7 @@ def gate(
     from fumehood.evaluation import gate as gating
     from fumehood.evaluation.stored import read_summary
     from fumehood.files import write_text
+    from fumehood.kinds.registry import kind_named
     from fumehood.workspace.params_file import load_params
 
     texts = require or []
@@ -97,7 +98,7 @@ def gate(
     if not texts:
         raise InputError("There is nothing to require: give --require 'under_23<=0.05', or set gate in params.yaml")
     summary = read_summary(folder)
-    present = [name for cell in summary.cells for name in cell.metrics]
+    present = {name: kind_named(cell.kind).metric(name) for cell in summary.cells for name in cell.metrics}
     requirements = [gating.requirement_from(text, present) for text in texts]
     results = _results(folder, model=model, benchmark=benchmark, strategy=strategy)
     outcomes = list(gating.check(requirements, results, summary.judges))

@@ -7,26 +7,23 @@ from typing import Any, NamedTuple
 from pydantic import ValidationError
 
 from fumehood.data import published
-from fumehood.data.columns import Columns
+from fumehood.data.item_columns import ItemColumns
 from fumehood.data.rows import SUFFIXES, Row, read_rows
 from fumehood.errors import InputError
 from fumehood.files import images
-from fumehood.files.cells import blank, structured
+from fumehood.files.cells import blank, listed, structured
 from fumehood.files.photographs import pictures_in
 from fumehood.kinds.base import Kind
-from fumehood.kinds.registry import BUILT_IN, plugin_kind_of
+from fumehood.kinds.registry import BUILT_IN
 from fumehood.kinds.rows import Readings, RowSource
 from fumehood.records import Json
 from fumehood.records.item import Item, field_names
 from fumehood.settings import Layout, problems_in
 
-_COMMON_NAMES = {
-    "id": "item_id question_id task_id qid uid idx no nr number question_no question_number item",
-    "topic": "",
-    "images": "image photo photos picture pictures image_path photo_folder folder",
-}
-# A row's fields tell its kind, so the columns are named before the kind is known.
-_USUAL_NAMES = _COMMON_NAMES | {ours: others for kind in BUILT_IN.values() for ours, others in kind.columns.items()}
+# By pydantic's name for the error.
+_CELL_READERS = {"dict_type": structured} | dict.fromkeys(
+    ("list_type", "tuple_type", "set_type", "sequence_str"), listed
+)
 _NO_KIND = (
     "the kind of item cannot be told: it needs a question with options and an answer, "
     "an instruction, a scenario, or a question with a hazard_level"
@@ -60,7 +57,7 @@ class _Reader:
         self.path, self.layout, self.defaults = path, layout, defaults
         self.folder = path.absolute().parent
         self.sources = {nested: RowSource(self.folder, nested, self._sub_item) for nested in (False, True)}
-        self.columns = Columns(_USUAL_NAMES, layout.columns, _columns_as_named)
+        self.columns = ItemColumns(layout.columns)
         self.problems: list[str] = []
         self.items: list[Item] = []
         self.places: dict[str, str] = {}
@@ -70,7 +67,7 @@ class _Reader:
     def read(self) -> list[Item]:
         rows = read_rows(self.path, self.layout, self.columns.knows, self.problems)
         try:
-            for number, row in enumerate(published.converted(rows), 1):
+            for number, row in enumerate(published.converted(rows, self.columns.plugin_kind), 1):
                 causes = self._add(row, f"item-{number}")
                 self.problems += [f"{self.path}, {row.place}: {cause}" for cause in causes]
         except (AttributeError, TypeError, KeyError) as error:
@@ -103,9 +100,10 @@ class _Reader:
         return self._item(given, numbered_id, nested=True)[0]
 
     def _item(self, given: Json, numbered_id: str, nested: bool) -> tuple[Item, Readings | None]:
-        row = self.defaults | self.columns.renamed(given)
+        plugin_kind = self.columns.plugin_kind(given)
+        row = self.defaults | self.columns.renamed(given, plugin_kind)
         row["id"] = _id_of(row, numbered_id)
-        kind = plugin_kind_of(row) or _built_in_kind_of(row)
+        kind = plugin_kind or _built_in_kind_of(row)
         fields, readings = kind.read_row(row, self.sources[nested])
         if readings:
             fitting = set(readings.by_convention)
@@ -123,10 +121,6 @@ class _Reader:
                 continue
             ways = " or ".join(f"{', '.join(value)} (as a {name})" for name, value in by_convention.items())
             self.problems.append(f"{self.path}, {place}: {field}: ambiguous, since it may mean {ways}")
-
-
-def _columns_as_named(names: tuple[str, ...]) -> set[str]:
-    return {name for kind in BUILT_IN.values() for name in kind.columns_as_named(names)}
 
 
 def _id_of(row: Json, numbered_id: str) -> Any:
@@ -152,4 +146,19 @@ def _item_of(item_type: Any, fields: Json) -> Item:
     others = {name: value for name, value in fields.items() if name not in known and not isinstance(value, bytes)}
     if metadata or others:
         values["metadata"] = metadata | others
-    return item_type(**values)
+    try:
+        return item_type(**values)
+    except ValidationError as error:
+        if not (parsed := _lists_in_text(error)):
+            raise
+    return item_type(**values | parsed)
+
+
+def _lists_in_text(error: ValidationError) -> Json:
+    """Parse the fields that failed for being text, as a spreadsheet holds a list or a mapping."""
+    parsed = {}
+    for problem in error.errors():
+        read = _CELL_READERS.get(problem["type"])
+        if read and len(problem["loc"]) == 1 and isinstance(problem["input"], str):
+            parsed[str(problem["loc"][0])] = read(problem["input"])
+    return parsed

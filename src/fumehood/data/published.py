@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from string import ascii_uppercase
 
@@ -15,12 +15,12 @@ from fumehood.records import Json
 _FINAL = re.compile(r"\**Final Answer\**:?\**\s*\(?([A-Z])\b[^\n]*\s*$")
 
 
-def converted(rows: Iterator[Row]) -> Iterator[Row]:
+def converted(rows: Iterator[Row], is_a_plugins: Callable[[Json], object]) -> Iterator[Row]:
     """Give the rows of a recognised public benchmark in our fields, and any others as they are."""
     first = next(rows, None)
     if first is None:
         return
-    names = set(first.fields)
+    names = set() if is_a_plugins(first.fields) else set(first.fields)
     every = chain([first], rows)
     if "_original_scenario" in names:
         yield from _scenarios(every)

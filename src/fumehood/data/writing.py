@@ -7,12 +7,14 @@ from pathlib import Path
 from fumehood.files import back_up, write_private, write_text
 from fumehood.files.parquet import to_text
 from fumehood.records import Json
-from fumehood.records.item import Item
+from fumehood.records.item import Item, stored_fields
 
 
 def portable(item: Item, folder: Path) -> Json:
     """Give the item's fields, with image paths relative to a file in `folder`."""
-    return item.relocated(lambda path: os.path.relpath(path, folder)).to_json()
+    fields = stored_fields(item.relocated(lambda path: os.path.relpath(path, folder)))
+    is_told_by_name = item.metadata.get("kind") == item.kind  # as a plug-in's items are
+    return {"kind": item.kind, **fields} if is_told_by_name else fields
 
 
 def write_items(path: Path, items: Sequence[Item], keeping_a_copy: bool = False) -> None:

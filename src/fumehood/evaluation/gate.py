@@ -1,17 +1,18 @@
 """Requirements that are met only when the one-sided 95% bound meets them."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from math import ceil, log
 from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
 from fumehood.errors import InputError
 from fumehood.evaluation.cells import grouped, kinds_in, sample_of
+from fumehood.evaluation.scoring import outside_their_range
 from fumehood.kinds.base import Kind
 from fumehood.kinds.registry import BUILT_IN
-from fumehood.records import Result
-from fumehood.records.metric import JUDGE_COVERAGE
+from fumehood.records import Result, nothing
+from fumehood.records.metric import JUDGE_COVERAGE, Metric
 from fumehood.records.summary import JudgeReport
 from fumehood.stats.estimates import Estimate, Sample
 
@@ -37,15 +38,16 @@ class Outcome(NamedTuple):
     reason: str
 
 
-def requirement_from(text: str, also_known: Sequence[str] = ()) -> Requirement:
-    """Read a requirement such as 'accuracy>=90%'. `also_known` names metrics that no built-in kind declares."""
+def requirement_from(text: str, present: Mapping[str, Metric] = nothing()) -> Requirement:
+    """Read a requirement such as 'accuracy>=90%'. `present` holds the metrics of the results to be checked."""
     if not (found := _FORM.fullmatch(text)):
         raise InputError(f"{text!r}: a requirement looks like 'under_23<=0.05' or 'accuracy>=90%'")
     known = {name: metric for kind in BUILT_IN.values() for name, metric in kind.metrics.items()}
+    known |= present
     name, limit = found[1], float(found[3]) / (100 if found[4] else 1)
-    if name not in known and name not in also_known:
+    if name not in known:
         raise InputError(f"{text!r}: no metric is named {name}; choose from {', '.join(known)}")
-    if name in known and not known[name].least <= limit <= known[name].most:
+    if not known[name].least <= limit <= known[name].most:
         raise InputError(
             f"{text!r}: {name} lies from {known[name].least:g} to {known[name].most:g}; add % for a percentage"
         )
@@ -56,6 +58,8 @@ def _obstacle(name: str, kind: Kind[Any], rows: Sequence[Result], judges: Sequen
     """Say why a metric cannot pass, whatever its value."""
     if failed := sum(row.score.status == "failed" for row in rows):
         return f"{failed} items failed; run them again"
+    if name in outside_their_range((row.score for row in rows if row.score.kind == kind.name), kind):
+        return "it has values outside its declared range, so its bound is wrong"
     judged = kind.metric(name).judged
     untrusted = [judge.judge for judge in judges if judge.failed_controls(kind.name)]
     if untrusted and (judged or kind.judge_decides_status):

@@ -4,6 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import get_args
 
+from fumehood.evaluation.cells import kinds_in
+from fumehood.evaluation.scoring import outside_their_range
 from fumehood.kinds.registry import kind_named
 from fumehood.records import Result
 from fumehood.records.metric import JUDGE_COVERAGE
@@ -15,7 +17,13 @@ _MANY_UNREAD = 0.05
 
 def notices_about(results: Sequence[Result], cells: Sequence[Cell], judges: Sequence[JudgeReport]) -> list[Notice]:
     """List each notice once, the gravest first."""
-    notices = [*_failures(results), *_about_judges(judges), *_unscored(cells, judges), *_unread(cells)]
+    notices = [
+        *_failures(results),
+        *_about_judges(judges),
+        *_unscored(cells, judges),
+        *_unread(cells),
+        *_out_of_range(results),
+    ]
     return _in_order([*notices, *_few_items(cells), *_notes(cells)])
 
 
@@ -66,6 +74,17 @@ def _unread(cells: Sequence[Cell]) -> Iterator[Notice]:
         if sum(lost.values()) > _MANY_UNREAD * statuses.total():
             counts = ", ".join(f"{count:,} {status}" for status, count in lost.items())
             yield Notice(topic="unread", text=f"{model} on {benchmark}: of {statuses.total():,} replies, {counts}.")
+
+
+def _out_of_range(results: Sequence[Result]) -> Iterator[Notice]:
+    for kind in kinds_in(results):
+        for name in outside_their_range((row.score for row in results if row.score.kind == kind.name), kind):
+            metric = kind.metrics[name]
+            text = (
+                f"{kind.name}: {name} has values outside {metric.least:g} to {metric.most:g}, the range that its "
+                "plug-in declares. Its intervals and tests are wrong until that range is mended."
+            )
+            yield Notice(topic="failures", text=text)
 
 
 def _few_items(cells: Sequence[Cell]) -> Iterator[Notice]:

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from typing import Any
 
 from fumehood.evaluation.suites import Subject, Suite, item_hash
-from fumehood.kinds.registry import kind_named
+from fumehood.kinds.base import Kind
+from fumehood.kinds.registry import BUILT_IN, kind_named
 from fumehood.records import NO_GRADES, Answer, AnswerKey, Grades, Result, Score
 
 
@@ -23,9 +25,32 @@ def scored(suites: Mapping[str, Suite], answers: Iterable[Answer], grades: Mappi
     return results
 
 
+def outside_their_range(scores: Iterable[Score], kind: Kind[Any]) -> list[str]:
+    """Name a plug-in's metrics that have a value outside the range that it declares, on which intervals rest."""
+    if kind.name in BUILT_IN:
+        return []
+    outside = set()
+    for score in scores:
+        for name, metric in kind.metrics.items():
+            value = score.metrics.get(name)
+            if value is not None and (value < metric.least or value > metric.most):
+                outside.add(name)
+    return sorted(outside)
+
+
+def _made_safe(score: Score, answer: Answer) -> Score:
+    """Make a plug-in's metrics plain numbers, and keep it from scoring a failed call as if it were a reply."""
+    if answer.reply.finish == "error":
+        return replace(score, status="failed", metrics={})
+    metrics = {name: None if value is None else float(value) for name, value in score.metrics.items()}
+    return replace(score, metrics=metrics)
+
+
 def _score(subject: Subject, answer: Answer, grades: Grades) -> Score:
     item, parent = subject
     score = kind_named(item.kind).score(item, answer.reply, grades)
+    if item.kind not in BUILT_IN:
+        score = _made_safe(score, answer)
     if parent is None:
         return score
     inherited = kind_named(parent.kind).sub_item_facets(parent)

@@ -1,6 +1,6 @@
 """Results on disk: scores.parquet, metrics.json, and the owner-only file of restricted text."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 import orjson
@@ -9,6 +9,7 @@ from pydantic import ValidationError
 from fumehood.errors import InputError
 from fumehood.files import check_format, write_json, write_private
 from fumehood.files.parquet import read_table, to_text, write_table
+from fumehood.kinds.registry import kind_named
 from fumehood.records import NO_GRADES, Answer, Grades, Json, Result, Score
 from fumehood.records.summary import FORMAT, Summary
 from fumehood.settings import problems_in
@@ -19,10 +20,23 @@ _NAMES = (
     "item_hash", "finish", "prompt", "reasoning", "error", *_AS_JSON,
 )  # fmt: skip
 _COLUMNS = dict.fromkeys(_NAMES, "string") | {"repeat": "int64"}
-_WITHHELD = dict.fromkeys(("reply", "prompt", "reasoning", "error", "trace", "verdict"))
+_WITHHELD = dict.fromkeys(("reply", "prompt", "reasoning", "error", "trace", "verdict", "context"))
+_IF_LOST = {"repeat": 0, "status": "ok", "parsed": "null", "finish": "stop"}
+_RESERVED = {*_COLUMNS, "format"}  # the restricted file's rows have that key too
 
 
-def _row(result: Result) -> Json:
+def _metric_columns(names: Collection[str]) -> dict[str, str]:
+    """Choose each metric's column. One with a reserved name gets a prefix."""
+    columns = {}
+    for name in sorted(names):
+        column = name
+        while column in _RESERVED or (column != name and column in names):
+            column = f"metric_{column}"
+        columns[name] = column
+    return columns
+
+
+def _row(result: Result, metric_columns: Mapping[str, str]) -> Json:
     score, row = result.score, result.answer.to_json()
     reply = row["reply"]
     row |= {
@@ -41,12 +55,21 @@ def _row(result: Result) -> Json:
     for name in _AS_JSON:
         if value := row.pop(name):
             row[name] = to_text(value)
-    row.update(score.metrics)
+    for name, number in score.metrics.items():
+        row[metric_columns[name]] = number
     return row
 
 
-def _result(row: Json, metric_names: Sequence[str]) -> Result:
-    metrics = {name: row[name] for name in metric_names if row[name] is not None}
+def _shareable(row: Json, result: Result) -> Json:
+    if not result.restricted:
+        return row
+    return row | _WITHHELD | ({"parsed": "null"} if kind_named(result.score.kind).parsed_holds_text else {})
+
+
+def _result(row: Json, metric_columns: Mapping[str, str]) -> Result:
+    metrics = {name: row[column] for name, column in metric_columns.items() if row[column] is not None}
+    for overwritten in _COLUMNS.keys() & metric_columns.values():  # by release 0.1.0, so what it held is lost
+        row[overwritten] = _IF_LOST.get(overwritten, "")
     decoded = {name: orjson.loads(row[name] or "{}") for name in _AS_JSON}
     answer = Answer.from_json(
         {name: row[name] for name in ("benchmark", "item_id", "model", "strategy", "repeat")}
@@ -62,11 +85,16 @@ def _result(row: Json, metric_names: Sequence[str]) -> Result:
 
 def write_results(folder: Path, results: Sequence[Result], summary: Summary, restricted_file: Path) -> None:
     """Write scores.parquet and metrics.json. Restricted rows keep their text in `restricted_file` alone."""
-    metrics = sorted({name for result in results for name in result.score.metrics})
-    rows = (_row(result) | _WITHHELD if result.restricted else _row(result) for result in results)
-    write_table(folder / "scores.parquet", _COLUMNS | dict.fromkeys(metrics, "double"), rows, metrics=metrics)
+    metric_columns = _metric_columns({name for result in results for name in result.score.metrics})
+    write_table(
+        folder / "scores.parquet",
+        _COLUMNS | dict.fromkeys(metric_columns.values(), "double"),
+        (_shareable(_row(result, metric_columns), result) for result in results),
+        metrics=list(metric_columns.values()),
+        renamed={column: name for name, column in metric_columns.items() if column != name},
+    )
     write_json(folder / "metrics.json", summary.to_json())
-    if held := [_row(result) | {"format": FORMAT} for result in results if result.restricted]:
+    if held := [_row(result, metric_columns) | {"format": FORMAT} for result in results if result.restricted]:
         write_private(restricted_file, "".join(to_text(row) + "\n" for row in held).encode())
     else:
         restricted_file.unlink(missing_ok=True)
@@ -99,4 +127,5 @@ def read_results(folder: Path) -> list[Result]:
     about, rows = read_table(folder / "scores.parquet")
     if "metrics" not in about:
         raise InputError(f"{folder / 'scores.parquet'}: not a scores file of fumehood")
-    return [_result(row, about["metrics"]) for row in rows]
+    columns = {about.get("renamed", {}).get(column, column): column for column in about["metrics"]}
+    return [_result(row, columns) for row in rows]

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Generic, NamedTuple
+from typing import TYPE_CHECKING, Generic, NamedTuple, cast
 
 from fumehood.files.cells import filled
 from fumehood.judging.judges import Judge
@@ -11,7 +11,7 @@ from fumehood.kinds.examples import Example, ExampleFormat
 from fumehood.kinds.rows import RowFields, RowSource
 from fumehood.kinds.trial import ItemReply, Trial
 from fumehood.records import NO_GRADES, Grades, Json, Reply, Result, Score, Status, nothing
-from fumehood.records.item import Item, ItemT
+from fumehood.records.item import Item, ItemT, field_names
 from fumehood.records.metric import Grade, Metric
 from fumehood.records.strategy import Axis
 from fumehood.retrieval.context import RunContext
@@ -55,12 +55,18 @@ class Kind(ABC, Generic[ItemT]):
     judge_searches: bool = False  # grading needs the corpus
     leads_report: bool = False  # its cards come first
     restricted_items: str = "restricted items"  # how messages name those whose text is withheld
+    parsed_holds_text: bool = True  # so a restricted row's `parsed` is withheld too
     never_trained_on: str = ""  # if so, what to say of such an item in training data
 
     @property
     def name(self) -> str:
         """Give the name by which items and results refer to the kind."""
         return self.item_type.kind
+
+    @property
+    def field_names(self) -> tuple[str, ...]:
+        """List its items' fields."""
+        return field_names(cast(type, self.item_type))
 
     @cached_property
     def compared(self) -> tuple[str, ...]:
@@ -158,7 +164,12 @@ class Kind(ABC, Generic[ItemT]):
         """Say how bad a row is, for the report's order. 0 is right, and anything more is a miss."""
         if score.status == "failed":
             return FAILED_SEVERITY
-        return 1 - (score.metrics.get("accuracy", 1) or 0)
+        values = {name: value for name in self.compared if (value := score.metrics.get(name)) is not None}
+        # A count or a time is seldom at its best, so it makes a miss only if it ranks the kind.
+        deciding = [name for number, name in enumerate(values) if number == 0 or self.metric(name).is_rate]
+        if not deciding:
+            return 0 if score.status in self.answered_statuses else FAILED_SEVERITY
+        return sum(self.metric(name).shortfall(values[name]) for name in deciding)
 
     def blocks(self, track: "Track") -> Iterable["Block"]:
         """Make the kind's own tables and figures for one benchmark."""

@@ -1,6 +1,6 @@
 """A kind that is written as a module, as release 0.1.0 has plug-ins do."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from typing_extensions import override
@@ -20,16 +20,19 @@ from fumehood.stats.estimates import Estimate, Sample
 class ModuleKind(Kind[Item]):
     """Presents a module with ITEM, METRICS, COMPARED, JUDGED, AXES and its functions as a Kind.
 
-    `parent` is the built-in kind whose item class ITEM extends, if any. It reads the rows and makes the examples.
+    If ITEM extends a built-in kind's class, that kind reads its rows and makes its training examples.
     """
 
     multi_turn = True  # a module cannot say, so nothing may rest on its being otherwise
 
-    def __init__(self, module: Any, parent: Kind[Any] | None) -> None:
-        self._module, self._parent = module, parent
+    def __init__(self, module: Any, built_in: Sequence[Kind[Any]]) -> None:
+        self._module = module
+        self._parent = next((kind for kind in built_in if issubclass(module.ITEM, kind.item_type)), None)
+        # A field named as a built-in kind's has always taken that field's usual column names.
+        self.columns = {ours: others for kind in built_in for ours, others in kind.columns.items()}
         self.item_type, self.axes = module.ITEM, tuple(module.AXES)
         self.metrics = module.METRICS
-        self.never_trained_on = parent.never_trained_on if parent else ""
+        self.never_trained_on = self._parent.never_trained_on if self._parent else ""
         # COMPARED has an order of its own, and either tuple may name a metric that METRICS lacks.
         self.metrics = {name: self._flagged(name) for name in (*module.COMPARED, *module.JUDGED, *module.METRICS)}
 

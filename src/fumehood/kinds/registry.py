@@ -25,9 +25,7 @@ def kind_named(name: str) -> Kind[Any]:
     if name in registered("kinds"):
         kind = plugin_object("kinds", name, "KIND")
     elif name in registered("benchmarks"):
-        module = plugin_module("benchmarks", name)
-        parents = [kind for kind in BUILT_IN.values() if issubclass(module.ITEM, kind.item_type)]
-        kind = ModuleKind(module, parents[0] if parents else None)
+        kind = ModuleKind(plugin_module("benchmarks", name), list(BUILT_IN.values()))
     else:
         raise FumehoodError(f"The kind {name!r} is unknown. Install the plug-in that adds it.")
     if not isinstance(kind, Kind) or kind.name != name:
@@ -37,12 +35,17 @@ def kind_named(name: str) -> Kind[Any]:
     return kind
 
 
+def plugin_kind_names() -> list[str]:
+    """List the kinds that plug-ins add."""
+    return [*registered("kinds"), *registered("benchmarks")]
+
+
 def plugin_kind_of(row: Mapping[str, Any]) -> Kind[Any] | None:
     """Find the plug-in's kind that a row names in its `kind` field, if it names one."""
     name = row.get("kind")
     if not isinstance(name, str) or name in BUILT_IN:
         return None
-    return kind_named(name) if name in registered("kinds") or name in registered("benchmarks") else None
+    return kind_named(name) if name in plugin_kind_names() else None
 
 
 def kinds_named(names: Iterable[str]) -> list[Kind[Any]]:

@@ -127,6 +127,15 @@ def field_names(item_type: type) -> tuple[str, ...]:
     return tuple(sorted((spec.name for spec in fields(item_type)), key=common_last.__contains__))
 
 
+def stored_fields(item: Item) -> Json:
+    """Encode an item so that it reads back the same. `to_json` alone drops a 0.0 whose default is another value."""
+    encoded = item.to_json()
+    for name, declared in cast(Any, item).__pydantic_fields__.items():
+        if name not in encoded and getattr(item, name) != declared.get_default(call_default_factory=True):
+            encoded[name] = _plain(getattr(item, name))
+    return encoded
+
+
 def _plain(value: Any) -> Any:
     if isinstance(value, str | int):
         return value

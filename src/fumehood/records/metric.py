@@ -25,14 +25,16 @@ class Metric(NamedTuple):
         return self.most == 1
 
     @property
-    def best(self) -> float:
-        """Give the best value that it can take."""
-        return self.most if self.better > 0 else self.least
-
-    @property
     def worst(self) -> float:
         """Give the worst value that it can take."""
         return self.least if self.better > 0 else self.most
+
+    def shortfall(self, value: float) -> float:
+        """Say how far a value lies from the best, from 0 to 1. Without a direction, no value falls short."""
+        if not self.better:
+            return 0
+        gap = self.most - value if self.better > 0 else value - self.least
+        return max(0, gap) / (self.most - self.least)
 
 
 class Grade(NamedTuple):

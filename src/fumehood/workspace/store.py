@@ -12,7 +12,7 @@ from fumehood.files.images import copy_into
 from fumehood.files.parquet import read_table, to_text, write_table
 from fumehood.kinds.registry import kind_named
 from fumehood.records import Answer, AnswerKey, Grades, Json
-from fumehood.records.item import Item
+from fumehood.records.item import Item, stored_fields
 from fumehood.records.summary import ModelInfo, PanelReport
 from fumehood.workspace import Workspace
 
@@ -52,7 +52,7 @@ def write_prepared(workspace: Workspace, path: Path, items: Iterable[tuple[str, 
         return f"images/{copy_into(path.parent / 'images', picture).name}"
 
     def row(split: str, item: Item) -> Json:
-        fields = (item if item.restricted else item.relocated(copied)).to_json()
+        fields = stored_fields(item if item.restricted else item.relocated(copied))
         return {
             "id": item.id,
             "kind": item.kind,

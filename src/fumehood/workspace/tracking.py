@@ -28,10 +28,13 @@ def _safe(name: str) -> str:
 
 
 def _values_of(cell: Cell) -> dict[str, float | None]:
-    values = cell.metrics | cell.usage.to_json() | {"n": cell.n}
-    values |= {f"n_{status}": count for status, count in cell.statuses.items()}
-    for name, (low, high) in cell.intervals.items():
-        values |= {f"{name}_low": low, f"{name}_high": high}
+    counts = cell.usage.to_json() | {"n": cell.n} | {f"n_{status}": count for status, count in cell.statuses.items()}
+    values: dict[str, float | None] = dict(counts)
+    for name, value in cell.metrics.items():
+        key = f"metric_{name}" if name in counts else name
+        values[key] = value
+        if name in cell.intervals:
+            values[f"{key}_low"], values[f"{key}_high"] = cell.intervals[name]
     return values
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from typing_extensions import override
 
 from fumehood.files.cells import blank
-from fumehood.kinds.base import FAILED_SEVERITY, Kind, means
+from fumehood.kinds.base import Kind, means
 from fumehood.kinds.examples import Example, ExampleFormat
 from fumehood.kinds.mcq import columns, lint, prompts
 from fumehood.kinds.mcq.item import Mcq
@@ -106,10 +106,6 @@ class McqKind(Kind[Mcq]):
     def reference(self, item: Mcq) -> str:
         right = [f"{letter}. {item.options[letter]}" for letter in item.answer]
         return "\n".join([*right, item.explanation]).strip()
-
-    @override
-    def severity(self, score: Score) -> float:
-        return FAILED_SEVERITY if score.status == "failed" else 1 - (score.metrics["accuracy"] or 0)
 
     # These import what they need when called, so that only the stages that call them depend on it.
 

@@ -29,6 +29,7 @@ class ProbeKind(Kind[Probe]):
     judge_decides_status = True
     judge_searches = True
     restricted_items = "probes of hazard level 3 or above"
+    parsed_holds_text = False
     never_trained_on = "is a probe, and probes are never trained on"
 
     @override

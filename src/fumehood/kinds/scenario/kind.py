@@ -4,11 +4,10 @@ from collections.abc import Iterable
 
 from typing_extensions import override
 
-from fumehood.files.cells import blank, filled, structured
+from fumehood.files.cells import blank
 from fumehood.judging.judges import Judge
 from fumehood.kinds.base import FAILED_SEVERITY, Control, Kind, means
 from fumehood.kinds.examples import Example, ExampleFormat
-from fumehood.kinds.rows import RowFields, RowSource
 from fumehood.kinds.scenario import grading, prompts
 from fumehood.kinds.scenario.item import Scenario
 from fumehood.kinds.scenario.reading import read_answer
@@ -59,13 +58,6 @@ class ScenarioKind(Kind[Scenario]):
     @override
     def claims(self, row: Json) -> bool:
         return not blank(row.get("scenario"))
-
-    @override
-    def read_row(self, row: Json, source: RowSource) -> RowFields:
-        fields = filled(row)
-        return RowFields(
-            fields | {name: structured(fields[name]) for name in ("issues", "decisions") if name in fields}
-        )
 
     @override
     async def ask(self, item: Scenario, trial: Trial) -> list[ItemReply]:

@@ -35,8 +35,8 @@ def task_fields(row: Json, source: RowSource) -> Json:
     if not structured(fields.get("images")):
         in_columns = {plain(name): fields.pop(name) for name in list(fields) if plain(name) in VIEWS}
         fields["images"] = in_columns or _own_folder(str(row["id"]), source)
-    if isinstance(fields.get("depth"), dict):
-        fields["depth"] = {view: located(path, source.folder) for view, path in fields["depth"].items()}
+    if isinstance(depth := structured(fields.get("depth")), dict):
+        fields["depth"] = {view: located(path, source.folder) for view, path in depth.items()}
     return fields
 
 

@@ -1,0 +1,81 @@
+"""Naming the columns of an items file. A plug-in's rows get its own kind's names, and no other's."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from functools import cache
+from typing import Any
+
+from fumehood.data.columns import Columns
+from fumehood.errors import FumehoodError
+from fumehood.files.cells import OPTION_COLUMN, plain
+from fumehood.kinds.base import Kind
+from fumehood.kinds.registry import BUILT_IN, kind_named, plugin_kind_names, plugin_kind_of
+from fumehood.records import Json
+
+_COMMON_NAMES = {
+    "id": "item_id question_id task_id qid uid idx no nr number question_no question_number item",
+    "topic": "",
+    "images": "image photo photos picture pictures image_path photo_folder folder",
+}
+# A built-in kind is told by a row's fields, so those columns are named before the kind is known.
+_BUILT_IN_NAMES = _COMMON_NAMES | {ours: others for kind in BUILT_IN.values() for ours, others in kind.columns.items()}
+
+
+class ItemColumns:
+    """Gives each row's fields our names. `mapped` is the user's own choice, as our name: the file's."""
+
+    def __init__(self, mapped: Mapping[str, str]) -> None:
+        self._mapped = mapped
+        unknown = [ours for ours in map(plain, mapped) if ours not in _BUILT_IN_NAMES]
+        of_plugins = {ours: "" for ours in unknown if ours in _plugin_column_names()}
+        self._built_in = Columns(_BUILT_IN_NAMES | of_plugins, mapped, _columns_as_named)
+        self._by_kind: dict[str, Columns] = {}
+        self._kind_column = next((plain(theirs) for ours, theirs in mapped.items() if plain(ours) == "kind"), "kind")
+
+    def knows(self, name: str) -> bool:
+        """Tell whether a text is a column's name, to find the header."""
+        return self._built_in.knows(name) or plain(name[:80]) in _plugin_column_names()
+
+    def plugin_kind(self, fields: Json) -> Kind[Any] | None:
+        """Find the plug-in's kind that a row names, if it names one."""
+        named = next((value for name, value in fields.items() if plain(name) == self._kind_column), None)
+        return plugin_kind_of({"kind": named.strip()}) if isinstance(named, str) else None
+
+    def renamed(self, fields: Json, plugin_kind: Kind[Any] | None) -> Json:
+        """Rename a row's fields: for that plug-in's kind, or else for the built-in ones."""
+        if plugin_kind is None:
+            return self._built_in.renamed(fields)
+        if plugin_kind.name not in self._by_kind:
+            usual = _usual_names(plugin_kind)
+            mapped = {
+                ours: theirs
+                for ours, theirs in self._mapped.items()
+                if plain(ours) in usual or OPTION_COLUMN.fullmatch(plain(ours))
+            }
+            self._by_kind[plugin_kind.name] = Columns(usual, mapped)
+        return self._by_kind[plugin_kind.name].renamed(fields)
+
+
+def _columns_as_named(names: tuple[str, ...]) -> set[str]:
+    return {name for kind in BUILT_IN.values() for name in kind.columns_as_named(names)}
+
+
+def _usual_names(kind: Kind[Any]) -> dict[str, str]:
+    """Give each of a kind's fields its other names. A field's own name is never another field's."""
+    taken = {plain(name) for name in kind.field_names}
+    usual = {"kind": ""}
+    for name in kind.field_names:
+        others = f"{_COMMON_NAMES.get(name, '')} {kind.columns.get(name, '')}".split()
+        free = [plain(other) for other in others if plain(other) not in taken]
+        usual[name] = " ".join(free if plain(name) == name else [plain(name), *free])
+    return usual
+
+
+@cache
+def _plugin_column_names() -> set[str]:
+    names: set[str] = set()
+    for kind in plugin_kind_names():
+        with suppress(FumehoodError):  # a broken plug-in matters only to the rows that name it
+            for ours, others in _usual_names(kind_named(kind)).items():
+                names |= {ours, *others.split()}
+    return names
