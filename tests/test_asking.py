@@ -5,8 +5,10 @@ import re
 import pytest
 from endpoint import error
 from helpers import OPTIONS, metrics, questions, run, served, task, task_reply, write
+from PIL import Image
 
 import fumehood
+from fumehood.bundled import BUNDLED
 from fumehood.errors import InputError
 
 
@@ -139,6 +141,17 @@ def test_the_hint_writer_sees_the_topic_and_never_the_options(ask, endpoint):
     written, *asked = endpoint.prompts
     assert "Eye care" in written and "goggles" not in written and "job" not in written
     assert len(asked) == 3 and all(prompt.startswith("Safety hint: Mind the eyes.") for prompt in asked)
+
+
+def test_files_edited_between_two_evaluations_are_read_again(ask, endpoint, tmp_path, views):
+    words, pages = (BUNDLED / "tables" / "vocabulary.yaml").read_text(), []
+    for label, colour in (("wet_floor", "red"), ("loose_cable", "blue")):
+        (tmp_path / "words.yaml").write_text(words.replace("damaged_glassware", label))
+        Image.new("RGB", (96, 64), colour).save(tmp_path / "head.png")
+        result = ask([task(images={"head": "head.png"})], vocabulary=tmp_path / "words.yaml")
+        assert label in endpoint.prompts[-1]
+        pages.append(re.search(r'class="picture">([^<]+)', (result.folder / "report.html").read_text())[1])
+    assert pages[0] != pages[1]
 
 
 def test_repeats_are_separate_calls(ask, endpoint):

@@ -88,7 +88,7 @@ class Suite:
         """List the kinds of its items."""
         return kinds_named(item.kind for item in self.items)
 
-    @property
+    @cached_property
     def vocabulary(self) -> Vocabulary:
         """Give the levels, labels and actions in which its items are answered."""
         return load_vocabulary(self.settings.vocabulary)

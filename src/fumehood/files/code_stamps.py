@@ -16,7 +16,7 @@ _CODE = {
 # no outcome, put the new hash here, and users keep their adapters and searches. tests/test_releases.py prints it.
 AS_RELEASED = {
     "training": "fc44175bb667767b04c933a2f3ca8c83",
-    "search": "edad1cefe432b5de39a9ce7699deea33",
+    "search": "9cc225a49dff7363c192fc6dde37a5c2",
     "tools": "bbc8a612f4644dfd0fe13fb8603297e0",
 }
 

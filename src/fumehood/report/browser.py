@@ -4,7 +4,6 @@ import base64
 import gzip
 import io
 from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
 
 import orjson
 
@@ -28,7 +27,6 @@ def _packed(value: object) -> str:
     return base64.b64encode(data).decode()
 
 
-@lru_cache(maxsize=8)
 def thumbnail(path: str, side: int = _PICTURE_SIDE) -> str:
     """Encode a small copy of a picture, to be embedded in the page."""
     buffer = io.BytesIO()

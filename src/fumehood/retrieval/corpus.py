@@ -73,7 +73,9 @@ class Corpus:
         ranked = self._spread(scores)
         if self._settings.reranker and ranked:
             pairs = [(query, self._passages[number][1]) for number in ranked[: max(limit, _RERANKED)]]
-            relevance = local_model(self._settings.reranker, reranker=True).predict(pairs, show_progress_bar=False)
+            relevance = local_model(locate(self._settings.reranker, None), reranker=True).predict(
+                pairs, show_progress_bar=False
+            )
             ranked = [ranked[place] for place in np.argsort(-relevance, kind="stable")]
         return [self._passages[number] for number in ranked[:limit]]
 

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fumehood.backends.journal import Journal
-from fumehood.backends.weights import locate
+from fumehood.backends.weights import Weights, locate
 from fumehood.errors import InputError, require
 from fumehood.files import digest
 
@@ -19,25 +19,28 @@ _SAVED_EVERY = 512
 
 
 @cache
-def local_model(name: str, reranker: bool = False) -> Any:
-    """Load an embedding or a reranking model, once."""
+def local_model(weights: Weights, reranker: bool = False) -> Any:
+    """Load an embedding or a reranking model, once for each revision of its weights."""
     require("rag", "sentence_transformers")
     import sentence_transformers
     import transformers
 
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
-    weights = locate(name, None)
     kind = sentence_transformers.CrossEncoder if reranker else sentence_transformers.SentenceTransformer
     try:
         return kind(weights.source, revision=None if Path(weights.source).is_dir() else weights.revision)
     except (OSError, ValueError) as error:
-        raise InputError(f"retrieval: {name} cannot be loaded: {error}") from error
+        raise InputError(f"retrieval: {weights.source} cannot be loaded: {error}") from error
 
 
 def embed(name: str, texts: Sequence[str]) -> NDArray[np.float32]:
     """Embed texts as unit vectors."""
-    return local_model(name).encode(list(texts), normalize_embeddings=True, show_progress_bar=False).astype("<f4")
+    return (
+        local_model(locate(name, None))
+        .encode(list(texts), normalize_embeddings=True, show_progress_bar=False)
+        .astype("<f4")
+    )
 
 
 def embed_changed(name: str, texts: Sequence[str], cache_folder: Path) -> tuple[NDArray[np.float32], int]:

@@ -22,7 +22,11 @@ class Vocabulary(Settings):
     actions: _Terms
 
 
-@cache
 def load_vocabulary(path: Path | None = None) -> Vocabulary:
-    """Load the user's vocabulary, or the bundled one."""
-    return load_settings(path or BUNDLED / "tables" / "vocabulary.yaml", Vocabulary)
+    """Load the user's vocabulary as it is now, or the bundled one."""
+    return load_settings(path, Vocabulary) if path else _bundled_vocabulary()
+
+
+@cache
+def _bundled_vocabulary() -> Vocabulary:
+    return load_settings(BUNDLED / "tables" / "vocabulary.yaml", Vocabulary)
