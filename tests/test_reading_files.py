@@ -54,6 +54,46 @@ def test_delimited_files(tmp_path, encoding, separator):
     assert read(tmp_path / "quiz.txt") == ITEMS
 
 
+@pytest.mark.parametrize(
+    ("encoding", "question", "first", "second"),
+    [
+        ("cp1250", "Co dělat při požáru?", "Utéct", "Hasit"),
+        ("cp1250", "Co zrobić, gdy rozleje się kwas?", "Zmyć wodą", "Wyjść"),
+        ("cp1251", "Что делать при пожаре?", "Бежать", "Тушить"),
+        ("cp1252", "Was ist bei Säure zu tun?", "Spülen", "Warten"),
+        ("cp1253", "Τι κάνουμε σε πυρκαγιά;", "Φεύγουμε", "Σβήνουμε"),
+        ("cp932", "火事のときはどうしますか?", "逃げる", "消す"),
+        ("gb18030", "发生火灾时应该怎么办?", "逃跑", "灭火"),
+    ],
+)
+def test_legacy_encodings_are_read_with_a_warning_or_as_given(tmp_path, caplog, encoding, question, first, second):
+    rows = [["question", "a", "b", "answer"], [question, first, second, "A"]]
+    (path := tmp_path / "quiz.csv").write_bytes(delimited(rows, ",").encode(encoding))
+    expected = [{"id": "item-1", "question": question, "options": {"A": first, "B": second}, "answer": "A"}]
+    assert (read(path, encoding=encoding), caplog.text) == (expected, "")
+    assert read(path) == expected and "is not UTF-8" in caplog.text
+
+
+def test_utf_8_is_read_without_a_warning_however_late_its_first_accent_comes(tmp_path, caplog):
+    items = [*questions(4000), questions(1)[0] | {"id": "last", "question": "Is 5 µL at 78 °C enough?"}]
+    path = saved(tmp_path, "quiz.jsonl", "".join(json.dumps(item, ensure_ascii=False) + "\n" for item in items))
+    assert (read(path)[-1]["question"], caplog.text) == ("Is 5 µL at 78 °C enough?", "")
+
+
+@pytest.mark.parametrize(
+    ("data", "encoding", "message"),
+    [
+        (b"a\nb\xff", "utf-8", "line 2: not valid utf-8"),
+        (b"a", "klingon", "not an encoding"),
+        (bytes(range(256)), None, "not a text"),
+    ],
+)
+def test_bytes_that_are_not_the_text_that_they_should_be(tmp_path, data, encoding, message):
+    (tmp_path / "quiz.csv").write_bytes(data)
+    with pytest.raises(InputError, match=message):
+        read(tmp_path / "quiz.csv", encoding=encoding)
+
+
 def test_other_formats(tmp_path):
     book = openpyxl.Workbook()
     book.active.append(["Notes only"])
