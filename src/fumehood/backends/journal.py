@@ -4,10 +4,10 @@ import sqlite3
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import MISSING, fields, is_dataclass
+from dataclasses import fields, is_dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import orjson
 
@@ -35,16 +35,23 @@ def _defaults(record: type) -> list[tuple[str, Any]]:
 
 def _canonical(value: Any) -> Any:
     """Leave defaults out, so that a field added later changes no existing key."""
+    if isinstance(value, str):
+        return value
     if isinstance(value, tuple):
         return [_canonical(element) for element in value]
     if isinstance(value, Image):
         return {"image": content_hash(value.path), "max_side": value.max_side}
     if isinstance(value, dict):
         return orjson.dumps(value).decode()  # a schema's key order shapes the reply
-    if is_dataclass(value):
-        named = ((name, getattr(value, name), default) for name, default in _defaults(cast(type, type(value))))
-        return {name: _canonical(got) for name, got, default in named if default is MISSING or got != default}
-    return float(value) if type(value) is int and abs(value) < 2**53 else value
+    if type(value) is int and abs(value) < 2**53:
+        return float(value)
+    if not is_dataclass(value):
+        return value
+    changed = {}
+    for name, default in _defaults(value.__class__):
+        if (got := getattr(value, name)) != default:
+            changed[name] = _canonical(got)
+    return changed
 
 
 def request_key(identity: Json, request: Request) -> str:

@@ -1,5 +1,6 @@
 """The command line."""
 
+import gc
 import importlib
 import io
 import logging
@@ -9,6 +10,8 @@ import sys
 
 from fumehood.errors import FumehoodError
 from fumehood.runtime.printing import printable
+
+_YOUNG_OBJECTS = 100_000
 
 
 def _interrupt(*_: object) -> None:
@@ -32,7 +35,11 @@ def main() -> None:
         if sys.argv[1:2] == ["stage"]:
             importlib.import_module("fumehood.cli.stage").app(sys.argv[2:], prog_name="fumehood stage")
         else:
+            # Imports and rows make many small objects that all stay, so frequent collections would only rescan them.
+            gc.set_threshold(_YOUNG_OBJECTS, 20, 100)
             importlib.import_module("fumehood.cli.app").app(prog_name="fumehood")
     except (FumehoodError, OSError) as error:
         print(f"Error: {printable(str(error))}", file=sys.stderr)
         sys.exit(getattr(error, "exit_status", 2))
+    finally:
+        gc.freeze()  # nor need the last collection, as the process ends

@@ -1,6 +1,5 @@
 """eval, score, check and perturb: one file of items, without a workspace."""
 
-import gc
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -20,7 +19,6 @@ if TYPE_CHECKING:
     from fumehood.records.item import Item
 
 commands = typer.Typer()
-_YOUNG_OBJECTS = 100_000
 
 
 def _settings(
@@ -28,8 +26,6 @@ def _settings(
 ) -> dict[str, Any]:
     if url and not judges:
         raise InputError("--judge-base-url needs --judge")
-    # A run keeps a few small records for every row, and frequent collections would only rescan them.
-    gc.set_threshold(_YOUNG_OBJECTS, 20, 100)
     panel = models_of(judges, given.pop("judge", None), judging=True, base_url=url)
     return {"judges": panel, "restricted": {"remote_judge": remote, "web_search": web}} | given
 
@@ -148,7 +144,6 @@ def check(
     from fumehood.data.writing import portable
     from fumehood.files.parquet import to_text
 
-    gc.set_threshold(_YOUNG_OBJECTS, 20, 100)
     read, folder = read_items(items, layout_of(column, sheet, encoding)), items_file(items).absolute().parent
     if as_json:
         sys.stdout.buffer.writelines(f"{to_text(portable(item, folder))}\n".encode() for item in read)

@@ -38,8 +38,10 @@ class ItemColumns:
 
     def plugin_kind(self, fields: Json) -> Kind[Any] | None:
         """Find the plug-in's kind that a row names, if it names one."""
-        named = next((value for name, value in fields.items() if plain(name) == self._kind_column), None)
-        return plugin_kind_of({"kind": named.strip()}) if isinstance(named, str) else None
+        for name in fields:
+            if plain(name) == self._kind_column and isinstance(fields[name], str):
+                return plugin_kind_of({"kind": fields[name].strip()})
+        return None
 
     def renamed(self, fields: Json, plugin_kind: Kind[Any] | None) -> Json:
         """Rename a row's fields: for that plug-in's kind, or else for the built-in ones."""

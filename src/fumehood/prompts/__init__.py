@@ -21,7 +21,9 @@ _environment = jinja2.Environment(
 
 @cache
 def _template(name: str) -> jinja2.Template:
-    return _environment.get_template(f"{name}.jinja")
+    template = _environment.get_template(f"{name}.jinja")
+    template.globals = dict(template.globals)  # walking Jinja's chain of mappings is half of a render's time
+    return template
 
 
 def render(name: str, /, **values: Any) -> str:

@@ -4,6 +4,7 @@ from functools import cache
 from pathlib import Path
 from typing import Annotated
 
+import yaml
 from pydantic import Field
 
 from fumehood.bundled import BUNDLED
@@ -29,4 +30,5 @@ def load_vocabulary(path: Path | None = None) -> Vocabulary:
 
 @cache
 def _bundled_vocabulary() -> Vocabulary:
-    return load_settings(BUNDLED / "tables" / "vocabulary.yaml", Vocabulary)
+    # Every evaluation loads it, and PyYAML is three times as quick to start as the reader of users' settings.
+    return Vocabulary(**yaml.safe_load((BUNDLED / "tables" / "vocabulary.yaml").read_bytes()))
