@@ -131,18 +131,32 @@ def test_an_edit_to_the_installed_code_reruns_what_it_touches_without_a_call(lab
     assert (mcq_accuracy(lab), len(endpoint.requests)) == (1, 1)
 
 
-def test_an_edit_to_a_plug_in_or_its_helper_is_noticed(lab, endpoint, tmp_path):
+CAREFUL = f"""
+'{"A docstring that is too long for the name of a file. " * 9}Of.course'
+from pathlib import Path
+import wording
+from fumehood.plugin import solve_directly
+
+async def solve(prompt, session):
+    return await solve_directly(prompt, session, wording.OPENING + (Path(__file__).parent / "closing.txt").read_text())
+"""
+
+
+def test_an_edit_to_a_plug_in_its_helper_or_its_data_is_noticed(lab, endpoint, tmp_path):
     env = plug_in(own := tmp_path / "own", solvers=["careful = careful"])
     (own / "wording.py").write_text("OPENING = 'Take care.'")
-    solver = "async def solve(prompt, session): return await solve_directly(prompt, session, wording.OPENING)"
-    (own / "careful.py").write_text(f"import wording\nfrom fumehood.plugin import solve_directly\n{solver}")
+    (own / "closing.txt").write_text(" Thanks.")
+    (own / "careful.py").write_text(CAREFUL)
     lab.set(benchmarks={"tasks": {"source": "tasks", "grid": {"solver": "careful"}}})
     run("init", ".", cwd=lab.folder, env=env)
     lab.repro("infer@a", env=env)
     edit(own / "wording.py", "Take care", "Take great care")
     ran = lab.repro("infer@a", env=env)
     assert "infer@a" in ran and "scenes@few" not in ran
-    assert "Take great care." in endpoint.prompts[-1]
+    assert "Take great care. Thanks." in endpoint.prompts[-1]
+    edit(own / "closing.txt", "Thanks", "Many thanks")
+    lab.repro("infer@a", env=env)
+    assert "Take great care. Many thanks." in endpoint.prompts[-1]
 
 
 def test_a_workspace_with_the_released_dvc_yaml_follows_the_code_too(lab, tmp_path):

@@ -2,6 +2,7 @@
 
 import ast
 import importlib.util
+import os
 import sysconfig
 from collections.abc import Iterator, Mapping
 from fnmatch import fnmatchcase
@@ -50,13 +51,17 @@ def own_files() -> dict[str, Path]:
     return files
 
 
+def _parsed(path: Path) -> ast.AST:
+    try:
+        return ast.parse(path.read_bytes())
+    except (SyntaxError, ValueError):  # whatever imports it will say so
+        return ast.parse("")
+
+
 @cache
 def _named_in(path: Path) -> set[str]:
     """List the modules that a file imports when it runs, or names in a string for a later import."""
-    try:
-        pending: list[ast.AST] = [ast.parse(path.read_bytes())]
-    except SyntaxError:  # whatever imports it will say so
-        return set()
+    pending = [_parsed(path)]
     names = set()
     while pending:
         match node := pending.pop():
@@ -73,7 +78,7 @@ def _named_in(path: Path) -> set[str]:
 
 
 def plugin_files() -> dict[str, Path]:
-    """List the files of each installed plug-in's package, and of the user's modules beside it that it imports."""
+    """List the files of each installed plug-in's package, and the modules and data beside it that it names."""
     pending = [point.module.partition(".")[0] for group in GROUPS for point in registered(group).values()]
     files: dict[str, Path] = {}
     seen = {"fumehood"}
@@ -82,7 +87,7 @@ def plugin_files() -> dict[str, Path]:
             continue
         seen.add(name)
         for location in _locations(name):
-            own = list(_files_under(location)) if location.is_dir() else [location]
+            own = list(_files_under(location)) if location.is_dir() else [location, *_data_beside(location)]
             files |= {path.relative_to(location.parent).as_posix(): path for path in own}
             pending += _imported_beside(location, own)
     return dict(sorted(files.items()))
@@ -94,6 +99,14 @@ def _locations(top_level: str) -> list[Path]:
         return []
     paths = spec.submodule_search_locations or [spec.origin or ""]
     return [Path(path).absolute() for path in paths if path and Path(path).exists()]
+
+
+def _data_beside(module: Path) -> list[Path]:
+    """List the files that a lone module names in a string, and that lie in its folder or beneath it."""
+    constants = (node.value for node in ast.walk(_parsed(module)) if isinstance(node, ast.Constant))
+    named = (Path(text) for text in constants if isinstance(text, str))
+    inside = {module.parent / path for path in named if not path.is_absolute() and ".." not in path.parts}
+    return [path for path in inside if path.suffix and os.path.isfile(path)]  # noqa: PTH113 - Path raises on a long text
 
 
 def _imported_beside(location: Path, files: list[Path]) -> list[str]:
