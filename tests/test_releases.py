@@ -101,7 +101,8 @@ def test_stored_results_open(stored, name):
 @pytest.mark.parametrize("name", ["mcq", "task", "scenario", "probe", "plug-in"])
 def test_stored_results_pair_with_new_ones(again, name):
     done = run("compare", f"results/{name}", f"again/{name}", "--json", cwd=again, env=WITH_PLUG_IN)
-    assert {test["difference"] for test in json.loads(done.stdout)} == {0} and not done.stderr
+    assert {test["difference"] for test in json.loads(done.stdout)} == {0}
+    assert all("is untrusted" in note for note in done.stderr.splitlines())  # the pinned judges fail their controls
 
 
 def test_the_gate_reads_stored_results(stored):

@@ -46,11 +46,13 @@ def compare(
 ) -> None:
     """Give the paired differences B − A, item by item."""
     from fumehood.evaluation import comparison
+    from fumehood.evaluation.stored import read_summary
     from fumehood.report.differences import differences_table
 
     tests, notices = comparison.compare(
         _results(first, model=model_a, strategy=strategy_a), _results(second, model=model_b, strategy=strategy_b), by_id
     )
+    notices += comparison.about_judges(tests, read_summary(first).judges, read_summary(second).judges)
     terminal.show_notices(notices)
     if as_json:
         print(json.dumps([test.to_json() for test in tests], indent=2))

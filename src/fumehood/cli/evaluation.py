@@ -106,6 +106,7 @@ def score(
     reply_column: options.Columns = None,
     sheet: options.Sheet = None,
     encoding: options.Encoding = None,
+    reply_encoding: Annotated[str | None, Option(metavar="NAME", help="The encoding of REPLIES.")] = None,
     allow_remote_judge: options.RemoteJudge = False,
     allow_web_search: options.WebSearch = False,
     more: options.Set = None,
@@ -114,7 +115,8 @@ def score(
     from fumehood import api
 
     settings = _settings(nested(more), judge, judge_base_url, allow_remote_judge, allow_web_search)
-    layouts = {"layout": layout_of(column, sheet, encoding), "replies_layout": layout_of(reply_column)}
+    replies_layout = layout_of(reply_column, encoding=reply_encoding)
+    layouts = {"layout": layout_of(column, sheet, encoding), "replies_layout": replies_layout}
     _finish(api.score(items, replies, out, cache=cache, corpus=corpus, **layouts, **settings))
 
 

@@ -7,11 +7,11 @@ from itertools import product
 from statistics import fmean
 
 from fumehood.errors import InputError
-from fumehood.evaluation.cells import CellKey, grouped
-from fumehood.evaluation.differences import corrected, differences, matched
+from fumehood.evaluation.cells import CellKey, grouped, kinds_in
+from fumehood.evaluation.differences import corrected, differences, matched, scored_on_one_side
 from fumehood.kinds.registry import kind_named
 from fumehood.records import Result
-from fumehood.records.summary import CellName, Difference
+from fumehood.records.summary import CellName, Difference, JudgeReport
 from fumehood.stats.agreement import Ratings
 
 
@@ -38,6 +38,10 @@ def _mismatches(name: str, first: Sequence[Result], second: Sequence[Result]) ->
         )
     if failed := len(both) - changed - kept:
         yield f"{name}: {failed} items failed in one of the runs, and are left out of both."
+    shared = matched(first, second)
+    for kind in kinds_in(first):
+        if count := len(scored_on_one_side(*shared, kind)):
+            yield f"{name}: {count} items are unscored in one of the runs, and are left out of both for judged metrics."
 
 
 def _unlike(key: CellKey, other: CellKey) -> str:
@@ -72,6 +76,25 @@ def compare(
     if not tests:
         raise InputError.listing(["The runs have nothing to compare; --model-a and --model-b choose a pair.", *notices])
     return corrected(tests), notices
+
+
+def about_judges(
+    tests: Sequence[Difference], first: Sequence[JudgeReport], second: Sequence[JudgeReport]
+) -> Iterator[str]:
+    """Say when a difference may be the judges' and not the models'."""
+    kinds = dict.fromkeys(test.kind for test in tests if _rests_on_a_judge(test))
+    if kinds and [judge.identity for judge in first] != [judge.identity for judge in second]:
+        ours, theirs = (", ".join(judge.judge for judge in judges) or "none" for judges in (first, second))
+        yield f"The runs had different judges (A: {ours}; B: {theirs}), which can move the judged metrics."
+    for run, judges in (("A", first), ("B", second)):
+        for judge, kind in product(judges, kinds):
+            if judge.failed_controls(kind):
+                yield f"In {run}, the judge {judge.judge} is untrusted for {kind}, and so are its judged metrics."
+
+
+def _rests_on_a_judge(test: Difference) -> bool:
+    kind = kind_named(test.kind)
+    return kind.judge_decides_status or kind.metric(test.metric).judged
 
 
 def against_raters(results: Sequence[Result], metric: str, ratings: Ratings) -> dict[str, dict[str, float]]:

@@ -6,6 +6,7 @@ from itertools import combinations
 from typing import Any
 
 from fumehood.evaluation.cells import CellKey, kinds_in, sample_of
+from fumehood.evaluation.scoring import unscored
 from fumehood.kinds.base import Kind
 from fumehood.records import Result, levels_of
 from fumehood.records.strategy import AXES
@@ -27,6 +28,19 @@ def matched(first: Sequence[Result], second: Sequence[Result]) -> Pairing:
 
     shared = {item_id for item_id, _ in items(first) & items(second)}
     first, second = ([row for row in rows if row.answer.item_id in shared] for rows in (first, second))
+    return first, second
+
+
+def scored_on_one_side(first: Sequence[Result], second: Sequence[Result], kind: Kind[Any]) -> set[str]:
+    """Name the items with an answer that has its grades on one side and lacks them on the other."""
+    ours, theirs = (
+        {(row.answer.item_id, row.answer.repeat) for row in unscored(rows, kind)} for rows in (first, second)
+    )
+    return {item_id for item_id, _ in ours ^ theirs}
+
+
+def _without(item_ids: set[str], pair: Pairing) -> Pairing:
+    first, second = ([row for row in rows if row.answer.item_id not in item_ids] for rows in pair)
     return first, second
 
 
@@ -56,8 +70,22 @@ def differences(pairings: Iterable[Pairing], every_metric: bool = False, **what:
 
 def differences_of(
     kind: Kind[Any], pairs: Sequence[Pairing], every_metric: bool, what: Mapping[str, Any]
+) -> list[Difference]:
+    """Test one kind's metrics, pooled over matched pairs. A judged one rests on the items scored on both sides."""
+    tests = list(_tests(kind, pairs, every_metric, what))
+    one_sided = [scored_on_one_side(*pair, kind) for pair in pairs]
+    if not any(one_sided):
+        return tests
+    scored = [_without(item_ids, pair) for item_ids, pair in zip(one_sided, pairs, strict=True)]
+    judged = [test for test in _tests(kind, scored, every_metric, what) if kind.metric(test.metric).judged]
+    kept = {test.metric: test for test in tests if not kind.metric(test.metric).judged}
+    kept |= {test.metric: test for test in judged}
+    return [kept[test.metric] for test in tests if test.metric in kept]
+
+
+def _tests(
+    kind: Kind[Any], pairs: Sequence[Pairing], every_metric: bool, what: Mapping[str, Any]
 ) -> Iterator[Difference]:
-    """Test one kind's metrics, pooled over pairs that have been matched."""
     first, second = [row for rows, _ in pairs for row in rows], [row for _, rows in pairs for row in rows]
     clusters = numbered([row.score for row in (*first, *second)])
     before, after = (kind.summarise(sample_of(rows, kind, clusters)) for rows in (first, second))

@@ -8,16 +8,16 @@ from xml.etree import ElementTree
 
 from fumehood.errors import InputError
 from fumehood.evaluation.cells import grouped, kinds_in, sample_of
-from fumehood.evaluation.scoring import outside_their_range
+from fumehood.evaluation.scoring import outside_their_range, unscored
 from fumehood.kinds.base import Kind
 from fumehood.kinds.registry import BUILT_IN
 from fumehood.records import Result, nothing
-from fumehood.records.metric import JUDGE_COVERAGE, Metric
+from fumehood.records.metric import Metric
 from fumehood.records.summary import JudgeReport
 from fumehood.stats.estimates import Estimate, Sample
 
 _RISK = 0.05
-_FORM = re.compile(r"\s*([a-z]\w*)\s*(<=|>=|<|>|≤|≥)\s*(-?(?:\d+\.?\d*|\.\d+)(?:e-?\d+)?)\s*(%?)\s*")
+_FORM = re.compile(r"\s*([^<>=≤≥]+?)\s*(<=|>=|<|>|≤|≥)\s*(-?(?:\d+\.?\d*|\.\d+)(?:e-?\d+)?)\s*(%?)\s*")
 
 
 class Requirement(NamedTuple):
@@ -64,8 +64,9 @@ def _obstacle(name: str, kind: Kind[Any], rows: Sequence[Result], judges: Sequen
     untrusted = [judge.judge for judge in judges if judge.failed_controls(kind.name)]
     if untrusted and (judged or kind.judge_decides_status):
         return f"it rests on the untrusted judge {untrusted[0]}"
-    unscored = sum(row.score.kind == kind.name and row.score.metrics.get(JUDGE_COVERAGE) == 0 for row in rows)
-    return f"{unscored} answers are unscored" if judged and unscored else None
+    if judged and (missing := unscored(rows, kind)):
+        return f"{len(missing)} answers are unscored"
+    return None
 
 
 def _meets(requirement: Requirement, estimate: Estimate) -> tuple[bool, str]:

@@ -2,11 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from math import isnan
 from typing import get_args
 
-from fumehood.evaluation.cells import kinds_in
-from fumehood.evaluation.scoring import outside_their_range
-from fumehood.kinds.registry import kind_named
+from fumehood.evaluation.cells import CellKey, grouped, kinds_in
+from fumehood.evaluation.scoring import outside_their_range, undeclared_metrics, unscored
+from fumehood.kinds.registry import BUILT_IN, kind_named
 from fumehood.records import Result
 from fumehood.records.metric import JUDGE_COVERAGE
 from fumehood.records.summary import Cell, JudgeReport, Notice, Topic
@@ -20,9 +21,10 @@ def notices_about(results: Sequence[Result], cells: Sequence[Cell], judges: Sequ
     notices = [
         *_failures(results),
         *_about_judges(judges),
-        *_unscored(cells, judges),
+        *_unscored(results, cells, judges),
         *_unread(cells),
         *_out_of_range(results),
+        *_uncounted(results),
     ]
     return _in_order([*notices, *_few_items(cells), *_notes(cells)])
 
@@ -43,22 +45,26 @@ def _failures(results: Sequence[Result]) -> Iterator[Notice]:
 def _about_judges(judges: Sequence[JudgeReport]) -> Iterator[Notice]:
     for judge in judges:
         texts = []
-        if failed := ", ".join(kind for kind in judge.controls if judge.failed_controls(kind)):
+        untested = [kind for kind in judge.controls if not kind_named(kind).controls()]
+        if failed := ", ".join(kind for kind in judge.controls if judge.failed_controls(kind) and kind not in untested):
             texts.append(f"The judge {judge.judge} failed its control set ({failed}): its grades are untrusted.")
+        texts += [f"The kind {kind} has no control set, so the judge {judge.judge} is untrusted." for kind in untested]
         if judge.failed_calls:
             texts.append(f"The judge {judge.judge} could not answer {judge.failed_calls} calls; those stay unscored.")
         texts += [f"The judge {judge.judge}: {note}" for note in judge.notes]
         yield from (Notice(topic="judges", text=text) for text in texts)
 
 
-def _unscored(cells: Sequence[Cell], judges: Sequence[JudgeReport]) -> Iterator[Notice]:
+def _unscored(results: Sequence[Result], cells: Sequence[Cell], judges: Sequence[JudgeReport]) -> Iterator[Notice]:
+    groups = grouped(results)
     for cell in cells:
+        rows = groups[CellKey(cell.benchmark, cell.model, cell.strategy)]
         coverage = cell.metrics.get(JUDGE_COVERAGE)
         if coverage == 0 and not judges:
             missing = ", ".join(name for name in kind_named(cell.kind).judged if cell.metrics.get(name) is None)
             text = f"{cell.benchmark}: with no judge and no grades, {missing} are not defined."
             yield Notice(topic="judges", text=text)
-        elif coverage is not None and coverage < 1:
+        elif coverage == 0 or unscored(rows, kind_named(cell.kind)):
             text = f"{cell.model} on {cell.benchmark}: some answers are unscored; judged figures leave them out."
             yield Notice(topic="judges", text=text)
 
@@ -84,6 +90,20 @@ def _out_of_range(results: Sequence[Result]) -> Iterator[Notice]:
                 f"{kind.name}: {name} has values outside {metric.least:g} to {metric.most:g}, the range that its "
                 "plug-in declares. Its intervals and tests are wrong until that range is mended."
             )
+            yield Notice(topic="failures", text=text)
+
+
+def _uncounted(results: Sequence[Result]) -> Iterator[Notice]:
+    for kind in kinds_in(results):
+        if kind.name in BUILT_IN:
+            continue
+        scores = [row.score for row in results if row.score.kind == kind.name]
+        for name in kind.metrics:
+            if count := sum(isnan(score.metrics.get(name) or 0) for score in scores):
+                text = f"{kind.name}: {name} is NaN in {count:,} rows, which left its denominator."
+                yield Notice(topic="failures", text=text)
+        for name in undeclared_metrics(scores, kind):
+            text = f"{kind.name}: its plug-in scores {name} without declaring it, so those values are in no figure."
             yield Notice(topic="failures", text=text)
 
 

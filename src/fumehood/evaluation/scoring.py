@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from math import isnan
 from typing import Any
 
 from fumehood.evaluation.suites import Subject, Suite, item_hash
 from fumehood.kinds.base import Kind
 from fumehood.kinds.registry import BUILT_IN, kind_named
 from fumehood.records import NO_GRADES, Answer, AnswerKey, Grades, Result, Score
+from fumehood.records.metric import JUDGE_COVERAGE
 
 
 def scored(suites: Mapping[str, Suite], answers: Iterable[Answer], grades: Mapping[AnswerKey, Grades]) -> list[Result]:
@@ -36,6 +38,28 @@ def outside_their_range(scores: Iterable[Score], kind: Kind[Any]) -> list[str]:
             if value is not None and (value < metric.least or value > metric.most):
                 outside.add(name)
     return sorted(outside)
+
+
+def undeclared_metrics(scores: Iterable[Score], kind: Kind[Any]) -> list[str]:
+    """Name the metrics that a kind scores and never shows, since it neither declares them nor has its own summary."""
+    if type(kind).summarise is not Kind.summarise:
+        return []
+    return sorted({name for score in scores for name in score.metrics} - {*kind.metrics, JUDGE_COVERAGE})
+
+
+def unscored(rows: Iterable[Result], kind: Kind[Any]) -> list[Result]:
+    """List a kind's answers that lack a grade. Unless a plug-in says which, those lack a judged metric of others."""
+    if not kind.judged:
+        return []
+    own = [row for row in rows if row.score.kind == kind.name and row.score.status != "failed"]
+    if kind.name in BUILT_IN or any(JUDGE_COVERAGE in row.score.metrics for row in own):
+        return [row for row in own if row.score.metrics.get(JUDGE_COVERAGE) == 0]
+    given = [name for name in kind.judged if any(_has(row, name) for row in own)]
+    return [row for row in own if not all(_has(row, name) for name in given)]
+
+
+def _has(row: Result, metric: str) -> bool:
+    return (value := row.score.metrics.get(metric)) is not None and not isnan(value)
 
 
 def _made_safe(score: Score, answer: Answer) -> Score:

@@ -30,6 +30,8 @@ def kind_named(name: str) -> Kind[Any]:
         raise FumehoodError(f"The kind {name!r} is unknown. Install the plug-in that adds it.")
     if not isinstance(kind, Kind) or kind.name != name:
         raise FumehoodError(f"The plug-in {name} must be an instance of Kind, whose item class has kind = {name!r}")
+    if not all(isinstance(axis, str) for axis in kind.axes):
+        raise FumehoodError(f"The plug-in {name} must list its axes by their names")
     if not kind.compared:
         raise FumehoodError(f"The plug-in {name} needs a compared metric, by which models are ranked")
     return kind
