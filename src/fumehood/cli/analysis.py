@@ -21,9 +21,8 @@ _FLIPS_SHOWN = 20
 
 
 def _results(folder: Path, **wanted: str | None) -> "list[Result]":
-    from fumehood.evaluation.stored import read_results, read_summary
+    from fumehood.evaluation.stored import read_results
 
-    read_summary(folder)
     results = read_results(folder)
     for field, name in options.set_only(**wanted).items():
         present = dict.fromkeys(getattr(result.answer, field) for result in results)
@@ -49,10 +48,11 @@ def compare(
     from fumehood.evaluation.stored import read_summary
     from fumehood.report.differences import differences_table
 
+    judges = [read_summary(folder).judges for folder in (first, second)]
     tests, notices = comparison.compare(
         _results(first, model=model_a, strategy=strategy_a), _results(second, model=model_b, strategy=strategy_b), by_id
     )
-    notices += comparison.about_judges(tests, read_summary(first).judges, read_summary(second).judges)
+    notices += comparison.about_judges(tests, *judges)
     terminal.show_notices(notices)
     if as_json:
         print(json.dumps([test.to_json() for test in tests], indent=2))
@@ -128,12 +128,14 @@ def agree(
     """Measure agreement between raters, or between them and a scorer."""
     from fumehood.data.ratings import read_ratings
     from fumehood.evaluation.comparison import against_raters
+    from fumehood.evaluation.stored import read_summary
     from fumehood.stats.agreement import agreement
 
     given = read_ratings(ratings, options.layout_of(column, sheet, encoding))
     if bool(results) != bool(metric):
         raise InputError("--results and --metric go together")
     if results and metric:
+        read_summary(results)  # refuses a folder that holds no results, or those of a later format
         given = against_raters(_results(results), metric, given)
     if sum(map(len, given.values())) == len({item for own in given.values() for item in own}):
         raise InputError(f"{ratings}: agreement needs an item that two raters have rated")

@@ -23,6 +23,9 @@ class CellKey(NamedTuple):
     strategy: str
 
 
+Groups = Mapping[CellKey, Sequence[Result]]
+
+
 def grouped(results: Iterable[Result]) -> dict[CellKey, list[Result]]:
     """Group rows by their benchmark, model and strategy."""
     groups = defaultdict(list)

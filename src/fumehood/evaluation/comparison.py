@@ -30,7 +30,8 @@ def _mismatches(name: str, first: Sequence[Result], second: Sequence[Result]) ->
     ours, theirs = ({row.answer.item_id: row.item_hash for row in rows} for rows in (first, second))
     both = ours.keys() & theirs.keys()
     changed = sum(ours[item_id] != theirs[item_id] for item_id in both)
-    kept = len({row.answer.item_id for row in matched(first, second)[0]})
+    shared = matched(first, second)
+    kept = len({row.answer.item_id for row in shared[0]})
     if ours != theirs:
         yield (
             f"{name}: the runs used different items ({len(ours) - len(both)} only in A, {len(theirs) - len(both)} "
@@ -38,7 +39,6 @@ def _mismatches(name: str, first: Sequence[Result], second: Sequence[Result]) ->
         )
     if failed := len(both) - changed - kept:
         yield f"{name}: {failed} items failed in one of the runs, and are left out of both."
-    shared = matched(first, second)
     for kind in kinds_in(first):
         if count := len(scored_on_one_side(*shared, kind)):
             yield f"{name}: {count} items are unscored in one of the runs, and are left out of both for judged metrics."
@@ -82,7 +82,7 @@ def about_judges(
     tests: Sequence[Difference], first: Sequence[JudgeReport], second: Sequence[JudgeReport]
 ) -> Iterator[str]:
     """Say when a difference may be the judges' and not the models'."""
-    kinds = dict.fromkeys(test.kind for test in tests if _rests_on_a_judge(test))
+    kinds = dict.fromkeys(test.kind for test in tests if kind_named(test.kind).rests_on_a_judge(test.metric))
     if kinds and [judge.identity for judge in first] != [judge.identity for judge in second]:
         ours, theirs = (", ".join(judge.judge for judge in judges) or "none" for judges in (first, second))
         yield f"The runs had different judges (A: {ours}; B: {theirs}), which can move the judged metrics."
@@ -90,11 +90,6 @@ def about_judges(
         for judge, kind in product(judges, kinds):
             if judge.failed_controls(kind):
                 yield f"In {run}, the judge {judge.judge} is untrusted for {kind}, and so are its judged metrics."
-
-
-def _rests_on_a_judge(test: Difference) -> bool:
-    kind = kind_named(test.kind)
-    return kind.judge_decides_status or kind.metric(test.metric).judged
 
 
 def against_raters(results: Sequence[Result], metric: str, ratings: Ratings) -> dict[str, dict[str, float]]:

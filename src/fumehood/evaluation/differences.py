@@ -3,19 +3,18 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
-from typing import Any
+from typing import Any, NamedTuple
 
-from fumehood.evaluation.cells import CellKey, kinds_in, sample_of
-from fumehood.evaluation.scoring import unscored
+from fumehood.evaluation.cells import Groups, kinds_in, sample_of
+from fumehood.evaluation.metric_checks import unscored
 from fumehood.kinds.base import Kind
 from fumehood.records import Result, levels_of
 from fumehood.records.strategy import AXES
 from fumehood.records.summary import SIGNIFICANCE, Difference
-from fumehood.stats.estimates import combined, numbered
+from fumehood.stats.estimates import Estimate, combined, numbered
 from fumehood.stats.paired import holm, items_needed, p_value
 
 Pairing = tuple[Sequence[Result], Sequence[Result]]
-Groups = Mapping[CellKey, Sequence[Result]]
 _MOST_FLIPS_LISTED = 200
 _NO_CHANGE = 1e-12
 
@@ -68,39 +67,49 @@ def differences(pairings: Iterable[Pairing], every_metric: bool = False, **what:
         yield from differences_of(kind, pairs, every_metric, what)
 
 
-def differences_of(
-    kind: Kind[Any], pairs: Sequence[Pairing], every_metric: bool, what: Mapping[str, Any]
-) -> list[Difference]:
-    """Test one kind's metrics, pooled over matched pairs. A judged one rests on the items scored on both sides."""
-    tests = list(_tests(kind, pairs, every_metric, what))
-    one_sided = [scored_on_one_side(*pair, kind) for pair in pairs]
-    if not any(one_sided):
-        return tests
-    scored = [_without(item_ids, pair) for item_ids, pair in zip(one_sided, pairs, strict=True)]
-    judged = [test for test in _tests(kind, scored, every_metric, what) if kind.metric(test.metric).judged]
-    kept = {test.metric: test for test in tests if not kind.metric(test.metric).judged}
-    kept |= {test.metric: test for test in judged}
-    return [kept[test.metric] for test in tests if test.metric in kept]
+class _Sides(NamedTuple):
+    """Holds a kind's rows on each side of some pairs, and the estimates from them."""
+
+    first: Sequence[Result]
+    second: Sequence[Result]
+    before: Mapping[str, Estimate | None]
+    after: Mapping[str, Estimate | None]
 
 
-def _tests(
-    kind: Kind[Any], pairs: Sequence[Pairing], every_metric: bool, what: Mapping[str, Any]
-) -> Iterator[Difference]:
+def _pooled(pairs: Sequence[Pairing], kind: Kind[Any]) -> _Sides:
     first, second = [row for rows, _ in pairs for row in rows], [row for _, rows in pairs for row in rows]
     clusters = numbered([row.score for row in (*first, *second)])
     before, after = (kind.summarise(sample_of(rows, kind, clusters)) for rows in (first, second))
     first, second = ([row for row in rows if row.score.kind == kind.name] for rows in (first, second))
-    items = len({row.answer.item_id for row in first})
+    return _Sides(first, second, before, after)
+
+
+def _scored_on_both_sides(pairs: Sequence[Pairing], kind: Kind[Any]) -> _Sides | None:
+    """Pool the pairs without the items that one side alone has grades for, if there are such items."""
+    one_sided = [scored_on_one_side(*pair, kind) for pair in pairs]
+    if not any(one_sided):
+        return None
+    return _pooled([_without(item_ids, pair) for item_ids, pair in zip(one_sided, pairs, strict=True)], kind)
+
+
+def differences_of(
+    kind: Kind[Any], pairs: Sequence[Pairing], every_metric: bool, what: Mapping[str, Any]
+) -> Iterator[Difference]:
+    """Test one kind's metrics, pooled over matched pairs. A judged one rests on the items scored on both sides."""
+    answered = _pooled(pairs, kind)
+    graded = _scored_on_both_sides(pairs, kind) or answered
     names = list(kind.compared)
     if every_metric:
-        names += [name for name in before if kind.metric(name).better and name not in names]
+        names += [name for name in answered.before if kind.metric(name).better and name not in names]
     most_listed = None if every_metric else _MOST_FLIPS_LISTED
     for name in names:
-        old, new = before.get(name), after.get(name)
+        sides = graded if kind.metric(name).judged else answered
+        old, new = sides.before.get(name), sides.after.get(name)
         difference = combined((1, new), (-1, old))
         if not (old and new and difference):
             continue
-        rose, fell = _flips(first, second, name)
+        items = len({row.answer.item_id for row in sides.first})
+        rose, fell = _flips(sides.first, sides.second, name)
         yield Difference(
             **what,
             kind=kind.name,

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from fumehood.evaluation.cells import kinds_in
-from fumehood.evaluation.differences import Groups, Pairing, corrected, differences_of, matched
+from fumehood.evaluation.cells import Groups, kinds_in
+from fumehood.evaluation.differences import Pairing, corrected, differences_of, matched
 from fumehood.kinds.base import Kind
 from fumehood.records import Result
 from fumehood.records.strategy import level_name

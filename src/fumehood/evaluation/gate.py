@@ -8,7 +8,7 @@ from xml.etree import ElementTree
 
 from fumehood.errors import InputError
 from fumehood.evaluation.cells import grouped, kinds_in, sample_of
-from fumehood.evaluation.scoring import outside_their_range, unscored
+from fumehood.evaluation.metric_checks import outside_their_range, unscored
 from fumehood.kinds.base import Kind
 from fumehood.kinds.registry import BUILT_IN
 from fumehood.records import Result, nothing
@@ -58,13 +58,12 @@ def _obstacle(name: str, kind: Kind[Any], rows: Sequence[Result], judges: Sequen
     """Say why a metric cannot pass, whatever its value."""
     if failed := sum(row.score.status == "failed" for row in rows):
         return f"{failed} items failed; run them again"
-    if name in outside_their_range((row.score for row in rows if row.score.kind == kind.name), kind):
+    if name in outside_their_range(rows, kind):
         return "it has values outside its declared range, so its bound is wrong"
-    judged = kind.metric(name).judged
     untrusted = [judge.judge for judge in judges if judge.failed_controls(kind.name)]
-    if untrusted and (judged or kind.judge_decides_status):
+    if untrusted and kind.rests_on_a_judge(name):
         return f"it rests on the untrusted judge {untrusted[0]}"
-    if judged and (missing := unscored(rows, kind)):
+    if kind.metric(name).judged and (missing := unscored(rows, kind)):
         return f"{len(missing)} answers are unscored"
     return None
 

@@ -2,12 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from math import isnan
 from typing import get_args
 
-from fumehood.evaluation.cells import CellKey, grouped, kinds_in
-from fumehood.evaluation.scoring import outside_their_range, undeclared_metrics, unscored
-from fumehood.kinds.registry import BUILT_IN, kind_named
+from fumehood.evaluation.cells import CellKey, Groups, kinds_in
+from fumehood.evaluation.metric_checks import nan_counts, outside_their_range, undeclared_metrics, unscored
+from fumehood.kinds.registry import kind_named
 from fumehood.records import Result
 from fumehood.records.metric import JUDGE_COVERAGE
 from fumehood.records.summary import Cell, JudgeReport, Notice, Topic
@@ -16,15 +15,16 @@ _FEW_ITEMS = 30
 _MANY_UNREAD = 0.05
 
 
-def notices_about(results: Sequence[Result], cells: Sequence[Cell], judges: Sequence[JudgeReport]) -> list[Notice]:
+def notices_about(
+    results: Sequence[Result], groups: Groups, cells: Sequence[Cell], judges: Sequence[JudgeReport]
+) -> list[Notice]:
     """List each notice once, the gravest first."""
     notices = [
         *_failures(results),
         *_about_judges(judges),
-        *_unscored(results, cells, judges),
+        *_unscored(groups, cells, judges),
         *_unread(cells),
-        *_out_of_range(results),
-        *_uncounted(results),
+        *_bad_values(results),
     ]
     return _in_order([*notices, *_few_items(cells), *_notes(cells)])
 
@@ -55,8 +55,7 @@ def _about_judges(judges: Sequence[JudgeReport]) -> Iterator[Notice]:
         yield from (Notice(topic="judges", text=text) for text in texts)
 
 
-def _unscored(results: Sequence[Result], cells: Sequence[Cell], judges: Sequence[JudgeReport]) -> Iterator[Notice]:
-    groups = grouped(results)
+def _unscored(groups: Groups, cells: Sequence[Cell], judges: Sequence[JudgeReport]) -> Iterator[Notice]:
     for cell in cells:
         rows = groups[CellKey(cell.benchmark, cell.model, cell.strategy)]
         coverage = cell.metrics.get(JUDGE_COVERAGE)
@@ -82,29 +81,20 @@ def _unread(cells: Sequence[Cell]) -> Iterator[Notice]:
             yield Notice(topic="unread", text=f"{model} on {benchmark}: of {statuses.total():,} replies, {counts}.")
 
 
-def _out_of_range(results: Sequence[Result]) -> Iterator[Notice]:
+def _bad_values(results: Sequence[Result]) -> Iterator[Notice]:
+    texts = []
     for kind in kinds_in(results):
-        for name in outside_their_range((row.score for row in results if row.score.kind == kind.name), kind):
+        for name in outside_their_range(results, kind):
             metric = kind.metrics[name]
-            text = (
-                f"{kind.name}: {name} has values outside {metric.least:g} to {metric.most:g}, the range that its "
-                "plug-in declares. Its intervals and tests are wrong until that range is mended."
+            texts.append(
+                f"{kind.name}: {name} has values outside {metric.least:g} to {metric.most:g}, its declared range. "
+                "Its intervals and tests are wrong until that range is mended."
             )
-            yield Notice(topic="failures", text=text)
-
-
-def _uncounted(results: Sequence[Result]) -> Iterator[Notice]:
-    for kind in kinds_in(results):
-        if kind.name in BUILT_IN:
-            continue
-        scores = [row.score for row in results if row.score.kind == kind.name]
-        for name in kind.metrics:
-            if count := sum(isnan(score.metrics.get(name) or 0) for score in scores):
-                text = f"{kind.name}: {name} is NaN in {count:,} rows, which left its denominator."
-                yield Notice(topic="failures", text=text)
-        for name in undeclared_metrics(scores, kind):
-            text = f"{kind.name}: its plug-in scores {name} without declaring it, so those values are in no figure."
-            yield Notice(topic="failures", text=text)
+        for name, count in nan_counts(results, kind).items():
+            texts.append(f"{kind.name}: {name} is NaN in {count:,} rows, which left its denominator.")
+        for name in undeclared_metrics(results, kind):
+            texts.append(f"{kind.name} scores {name} without declaring it, so those values are in no figure.")
+    return (Notice(topic="failures", text=text) for text in texts)
 
 
 def _few_items(cells: Sequence[Cell]) -> Iterator[Notice]:

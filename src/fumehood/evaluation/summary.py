@@ -34,7 +34,7 @@ def summarise(
         group_differences=group_differences(groups, {name: model.tags for name, model in models.items()}),
         judges=panel.judges,
         judge_agreement=panel.agreement,
-        notices=[*notices_about(results, cells, panel.judges), *about_effects],
+        notices=[*notices_about(results, groups, cells, panel.judges), *about_effects],
         models={name: _with_usage(name, model, results) for name, model in models.items()},
         benchmarks={name: _about(suite) for name, suite in suites.items()},
         fumehood=VERSION,

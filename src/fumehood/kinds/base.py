@@ -82,6 +82,10 @@ class Kind(ABC, Generic[ItemT]):
         """Describe a metric. One that `summarise` gives without declaring it is a rate to be raised."""
         return self.metrics.get(name) or Metric(name.replace("_", " ").capitalize())
 
+    def rests_on_a_judge(self, name: str) -> bool:
+        """Tell whether a judge, where there is one, can move a metric."""
+        return self.judge_decides_status or self.metric(name).judged
+
     def reads(self, axis: Axis) -> bool:
         """Tell whether an axis applies to this kind."""
         return axis.every_kind or axis.edit_prompt is not None or axis.name in self.axes
