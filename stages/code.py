@@ -4,7 +4,8 @@ from fumehood.files import file_digest, write_json
 from fumehood.stages import WORKING, MapShards
 from fumehood.workspace import Workspace
 from fumehood.workspace.code_links import link_code
-from fumehood.workspace.imports import files_run_by, plugin_files
+from fumehood.runtime.plugin_files import plugin_files
+from fumehood.workspace.imports import files_run_by
 
 
 def run(workspace: Workspace, _name: str, _map_shards: MapShards) -> None:

@@ -159,6 +159,22 @@ def test_an_edit_to_a_plug_in_its_helper_or_its_data_is_noticed(lab, endpoint, t
     assert "Take great care. Many thanks." in endpoint.prompts[-1]
 
 
+def test_an_entry_point_that_names_another_module_is_noticed(lab, endpoint, tmp_path):
+    env = plug_in(own := tmp_path / "own", solvers=["careful = solvers.one"])
+    (own / "solvers").mkdir()
+    for name in ("one", "two"):
+        (own / "solvers" / f"{name}.py").write_text(
+            "from fumehood.plugin import solve_directly\n"
+            f"async def solve(prompt, session): return await solve_directly(prompt, session, 'Solver {name}.')"
+        )
+    lab.set(benchmarks={"tasks": {"source": "tasks", "grid": {"solver": "careful"}}})
+    run("init", ".", cwd=lab.folder, env=env)
+    lab.repro("infer@a", env=env)
+    edit(own / "plug_ins-1.dist-info" / "entry_points.txt", "solvers.one", "solvers.two")
+    lab.repro("infer@a", env=env)
+    assert "Solver two." in endpoint.prompts[-1]
+
+
 def test_a_workspace_with_the_released_dvc_yaml_follows_the_code_too(lab, tmp_path):
     stamp = lab.folder / ".fumehood-version"
     stamp.write_text("0.1.0\n")

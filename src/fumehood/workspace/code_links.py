@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from fumehood.files import remove, write_text
-from fumehood.workspace.imports import PACKAGES, folder_of, plugin_files
+from fumehood.runtime.plugin_files import plugin_files
+from fumehood.workspace.imports import PACKAGES, folder_of
 
 LINKS = ".fumehood-code"
 _PLUGINS = "plug-ins"

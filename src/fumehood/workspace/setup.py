@@ -14,7 +14,8 @@ from fumehood.files import back_up, digest, file_digest, write_text
 from fumehood.runtime.version import VERSION
 from fumehood.workspace import Workspace
 from fumehood.workspace.code_links import LINKS, link_code
-from fumehood.workspace.imports import own_files, plugin_files
+from fumehood.runtime.plugin_files import plugin_files
+from fumehood.workspace.imports import own_files
 
 _RELEASED_STAMP = ".fumehood-version"  # the only code dependency in the dvc.yaml of release 0.1.0
 _HERE = Path(__file__).parent
