@@ -8,6 +8,8 @@ import chardet
 from fumehood.errors import InputError
 
 MOST_BYTES = 1 << 30
+# The code pages of DOS, and mac-latin2, are never guessed: they win on English with a few signs such as ° and µ.
+_ERAS = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO | chardet.EncodingEra.LEGACY_MAC
 log = logging.getLogger(__name__)
 
 
@@ -19,11 +21,15 @@ def check_size(path: Path) -> None:
         raise InputError(f"{path}: larger than the limit of 1 GiB; split it")
 
 
+def _guessed_encoding(data: bytes) -> str | None:
+    return chardet.detect(data, encoding_era=_ERAS, exclude_encodings=["mac-latin2"], max_bytes=MOST_BYTES)["encoding"]
+
+
 def read_text(path: Path, encoding: str | None = None) -> str:
     """Read a text file, in the given encoding or the one that it appears to have."""
     check_size(path)
     data = path.read_bytes()
-    chosen = encoding or chardet.detect(data, max_bytes=MOST_BYTES)["encoding"]
+    chosen = encoding or _guessed_encoding(data)
     if not chosen:
         raise InputError(f"{path}: not a text file")
     try:
