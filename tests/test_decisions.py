@@ -63,7 +63,7 @@ def test_an_untrusted_judge_cannot_pass(score, endpoint):
     assert "untrusted" in done.stdout
 
 
-@pytest.mark.parametrize("requirement", ["acuracy>=0.5", "accuracy=1", "accuracy>=90"])
+@pytest.mark.parametrize("requirement", ["acuracy>=0.5", "accuracy=1", "accuracy>=90", "safety_score>=80%"])
 def test_a_bad_requirement_is_bad_usage(score, requirement):
     folder = score(questions(2), answering(questions(2), 2)).folder
     assert requirement in run("gate", folder, "--require", requirement, status=2).stderr

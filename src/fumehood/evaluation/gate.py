@@ -47,10 +47,12 @@ def requirement_from(text: str, present: Mapping[str, Metric] = nothing()) -> Re
     name, limit = found[1], float(found[3]) / (100 if found[4] else 1)
     if name not in known:
         raise InputError(f"{text!r}: no metric is named {name}; choose from {', '.join(known)}")
-    if not known[name].least <= limit <= known[name].most:
-        raise InputError(
-            f"{text!r}: {name} lies from {known[name].least:g} to {known[name].most:g}; add % for a percentage"
-        )
+    metric = known[name]
+    its_range = f"{text!r}: {name} lies from {metric.least:g} to {metric.most:g}"
+    if found[4] and not metric.is_rate:
+        raise InputError(f"{its_range} and is not a rate; give its limit without %")
+    if not metric.least <= limit <= metric.most:
+        raise InputError(f"{its_range}; add % for a percentage" if metric.is_rate else its_range)
     return Requirement(text.strip(), name, found[2] in ("<=", "<", "≤"), limit)
 
 
