@@ -2,7 +2,7 @@ import json
 
 import pytest
 from endpoint import error
-from helpers import plug_in, questions, run, write
+from helpers import ROOT, plug_in, questions, run, write
 
 import fumehood
 
@@ -103,6 +103,17 @@ def test_a_classifier_leaves_unscored_what_it_cannot_answer(evaluate, endpoint):
     evaluate([{"id": "s", "scenario": "A lab.", "issues": {"Hazards": ["Fire."]}}], "--judge", "keywords/fire")
     (cell,) = fumehood.load(evaluate.out).summary["cells"]
     assert (cell["metrics"]["hazard_coverage"], cell["metrics"]["judge_coverage"]) == (None, 0)
+
+
+def test_compare_says_when_a_classifier_was_edited_between_two_runs(evaluate, endpoint, tmp_path):
+    endpoint.reply = gives_way_to_professors
+    source = (ROOT / "tests" / "plug_ins" / "keywords.py").read_text()
+    for folder, text in (("a", source), ("same", source), ("edited", source.replace(".lower()", ".casefold()"))):
+        (tmp_path / "keywords.py").write_text(text)
+        evaluate(STEPS, "--judge", "keywords/hazard", "--out", tmp_path / folder)
+    same, edited = (run("compare", "a", other, cwd=tmp_path, env=evaluate.env) for other in ("same", "edited"))
+    assert "different judges" not in same.stdout + same.stderr
+    assert "the code of keywords/hazard changed" in edited.stdout + edited.stderr
 
 
 def test_a_conversation_ends_at_a_failed_turn_and_resumes_there(evaluate, endpoint):

@@ -85,7 +85,8 @@ def about_judges(
     kinds = dict.fromkeys(test.kind for test in tests if kind_named(test.kind).rests_on_a_judge(test.metric))
     if kinds and [judge.identity for judge in first] != [judge.identity for judge in second]:
         ours, theirs = (", ".join(judge.judge for judge in judges) or "none" for judges in (first, second))
-        yield f"The runs had different judges (A: {ours}; B: {theirs}), which can move the judged metrics."
+        how = f"the settings or the code of {ours} changed" if ours == theirs else f"A: {ours}; B: {theirs}"
+        yield f"The runs had different judges ({how}), which can move the judged metrics."
     for run, judges in (("A", first), ("B", second)):
         for judge, kind in product(judges, kinds):
             if judge.failed_controls(kind):

@@ -7,9 +7,11 @@ from fumehood.backends import registry
 from fumehood.backends.model import CallRecorder
 from fumehood.backends.pool import Pool
 from fumehood.errors import InputError
+from fumehood.files import digest, file_digest
 from fumehood.judging.judges import Judge, PluginJudge
 from fumehood.judging.model_judge import ModelJudge
 from fumehood.records import Call, Json
+from fumehood.runtime.plugin_files import files_of
 from fumehood.runtime.plugins import plugin_module, plugin_object, registered
 from fumehood.settings import ModelSettings
 
@@ -51,12 +53,19 @@ def check_judge_settings(settings: ModelSettings) -> None:
         raise InputError(f"{settings.spec}: this judge cannot honour {', '.join(sorted(ignored))}")
 
 
+def _code_hash(plugin: str) -> str:
+    """Hash a plug-in's files, since its code decides its verdicts as weights decide a model's."""
+    point = registered("judges")[plugin]
+    return digest(point.value, {name: file_digest(path) for name, path in files_of(point).items()})
+
+
 def open_member(settings: ModelSettings, pool: Pool) -> Member:
     """Open a judge's model, or have its plug-in make it."""
     check_judge_settings(settings)
     if is_plugin_judge(settings.spec):
         made: PluginJudge = plugin_object("judges", settings.backend, "create_judge")(settings, pool.journal)
-        return Member(made.identity, made.remote, settings.concurrency, lambda _calls, _notes: made)
+        identity = made.identity | {"code": _code_hash(settings.backend)}
+        return Member(identity, made.remote, settings.concurrency, lambda _calls, _notes: made)
     model = pool.model(settings)
 
     def judge(calls: list[Call], notes: list[str]) -> Judge:
