@@ -1,10 +1,10 @@
 """List the code that each stage runs. A stage depends on its own list, so it is stale when any of that changes."""
 
 from fumehood.files import file_digest, write_json
+from fumehood.runtime.plugin_files import plugin_files
 from fumehood.stages import WORKING, MapShards
 from fumehood.workspace import Workspace
 from fumehood.workspace.code_links import link_code
-from fumehood.runtime.plugin_files import plugin_files
 from fumehood.workspace.imports import files_run_by
 
 

@@ -145,6 +145,19 @@ def test_a_broken_plug_in_is_named(evaluate, kind, message):
     assert message in evaluate([STEPS[0] | {"kind": kind}], status=2).stderr
 
 
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [("import nowhere", "'nowhere'"), ("x = 1\ny = z", "broken.py, line 2"), ("def", "SyntaxError")],
+)
+def test_a_plug_in_that_cannot_be_imported_is_named_and_stops_only_its_own_items(tmp_path, source, cause):
+    env = plug_in(tmp_path, kinds=["label = broken"])
+    (tmp_path / "broken.py").write_text(source)
+    (tmp_path / "labels.csv").write_text("kind,contents\nlabel,acetone\n")
+    assert cause in run("check", tmp_path / "labels.csv", env=env, status=2).stderr
+    (tmp_path / "quiz.csv").write_text("question,a,b,answer,remark\nWhich?,Red,Blue,A,None\n")
+    run("check", tmp_path / "quiz.csv", env=env)
+
+
 def test_results_of_a_plug_in_that_is_gone_still_load(evaluate):
     evaluate(STEPS[:1])
     assert json.loads((evaluate.out / "metrics.json").read_text()) == fumehood.load(evaluate.out).summary

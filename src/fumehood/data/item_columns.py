@@ -1,7 +1,7 @@
 """Naming the columns of an items file. A plug-in's rows get its own kind's names, and no other's."""
 
+import logging
 from collections.abc import Mapping
-from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -77,7 +77,11 @@ def _usual_names(kind: Kind[Any]) -> dict[str, str]:
 def _plugin_column_names() -> set[str]:
     names: set[str] = set()
     for kind in plugin_kind_names():
-        with suppress(FumehoodError):  # a broken plug-in matters only to the rows that name it
-            for ours, others in _usual_names(kind_named(kind)).items():
-                names |= {ours, *others.split()}
+        try:
+            usual = _usual_names(kind_named(kind))
+        except FumehoodError as error:  # a broken plug-in stops only the rows that name it
+            logging.getLogger(__name__).warning("%s. Its items cannot be read.", error)
+            continue
+        for ours, others in usual.items():
+            names |= {ours, *others.split()}
     return names

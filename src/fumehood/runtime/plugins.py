@@ -1,6 +1,7 @@
 """What other packages register, under the entry-point groups fumehood.<group>."""
 
 import importlib
+import traceback
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
 from typing import Any
@@ -27,8 +28,11 @@ def plugin_module(group: str, name: str) -> Any:
     module = registered(group)[name].module
     try:
         return importlib.import_module(module)
-    except ImportError as error:
-        raise FumehoodError(f"The plug-in {name} (fumehood.{group}) cannot be imported: {error}") from error
+    except Exception as error:  # its own code runs here, and may raise anything
+        frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.name == "<module>"]
+        place = f" ({frames[0].filename}, line {frames[0].lineno})" if frames else ""
+        cause = f"{type(error).__name__}: {error}{place}"
+        raise FumehoodError(f"The plug-in {name} (fumehood.{group}) cannot be imported: {cause}") from error
 
 
 def plugin_object(group: str, name: str, usual_name: str) -> Any:

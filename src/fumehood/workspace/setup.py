@@ -11,10 +11,10 @@ from ruamel.yaml import YAML
 
 from fumehood.errors import FumehoodError, InputError, require
 from fumehood.files import back_up, digest, file_digest, write_text
+from fumehood.runtime.plugin_files import plugin_files
 from fumehood.runtime.version import VERSION
 from fumehood.workspace import Workspace
 from fumehood.workspace.code_links import LINKS, link_code
-from fumehood.runtime.plugin_files import plugin_files
 from fumehood.workspace.imports import own_files
 
 _RELEASED_STAMP = ".fumehood-version"  # the only code dependency in the dvc.yaml of release 0.1.0
