@@ -8,7 +8,8 @@ import chardet
 from fumehood.errors import InputError
 
 MOST_BYTES = 1 << 30
-# The code pages of DOS, and mac-latin2, are never guessed: they win on English with a few signs such as ° and µ.
+# DOS's code pages and these three are never guessed, since they win on English with "25 °C" or "5 µL".
+_NEVER_GUESSED = ("mac-latin2", "cp949", "johab")  # Korean is still read, as EUC-KR
 _ERAS = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO | chardet.EncodingEra.LEGACY_MAC
 log = logging.getLogger(__name__)
 
@@ -22,7 +23,7 @@ def check_size(path: Path) -> None:
 
 
 def _guessed_encoding(data: bytes) -> str | None:
-    return chardet.detect(data, encoding_era=_ERAS, exclude_encodings=["mac-latin2"], max_bytes=MOST_BYTES)["encoding"]
+    return chardet.detect(data, encoding_era=_ERAS, exclude_encodings=_NEVER_GUESSED, max_bytes=MOST_BYTES)["encoding"]
 
 
 def read_text(path: Path, encoding: str | None = None) -> str:
