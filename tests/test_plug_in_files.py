@@ -38,6 +38,7 @@ def watched(tmp_path, monkeypatch):
         ("HERE / f'{name}.yaml'", {"rules.yaml"}),
         ("HERE.glob('r*.yaml')", {"rules.yaml"}),
         ("from loose import helper", {"loose/helper.py"}),
+        ("importlib.import_module('other')", {"other.py"}),
         ("import other, json, words", {"other.py"}),
     ],
 )
@@ -46,8 +47,15 @@ def test_what_a_lone_module_may_read(watched, source, expected):
 
 
 def test_a_workspaces_outputs_are_not_a_plug_ins_data(watched):
-    beside = ["dvc.yaml", "data/words.txt", "data/answers/a.parquet", "models/sft/a.bin", "env/pyvenv.cfg", "env/a.py"]
-    assert watched("['data', 'answers', 'models', 'env', 'data/words.txt']", beside) == {"data/words.txt"}
+    beside = ["dvc.yaml", "params.yaml", "data/words.txt", "data/answers/a", "models/sft/a", "env/pyvenv.cfg"]
+    assert watched("['data', 'answers', 'models', 'env', 'data/words.txt', '.yaml']", beside) == {"data/words.txt"}
+
+
+def test_a_linked_folder_is_followed_but_not_in_a_circle(watched, tmp_path):
+    (tmp_path / "words").mkdir()
+    (tmp_path / "words" / "shared").symlink_to(tmp_path / "loose")
+    (tmp_path / "words" / "up").symlink_to(tmp_path)
+    assert watched("'words'", ["loose/a.txt"]) == {"words/shared/a.txt"}
 
 
 def test_among_libraries_a_plug_in_is_what_its_distribution_installed(watched, tmp_path, monkeypatch):

@@ -162,6 +162,7 @@ def test_an_edit_to_a_plug_in_its_helper_or_its_data_is_noticed(lab, endpoint, t
 def test_an_entry_point_that_names_another_module_is_noticed(lab, endpoint, tmp_path):
     env = plug_in(own := tmp_path / "own", solvers=["careful = solvers.one"])
     (own / "solvers").mkdir()
+    shutil.copy(lab.folder / "dvc.yaml", own / "solvers")  # DVC must not take it for a second pipeline
     for name in ("one", "two"):
         (own / "solvers" / f"{name}.py").write_text(
             "from fumehood.plugin import solve_directly\n"
@@ -172,6 +173,8 @@ def test_an_entry_point_that_names_another_module_is_noticed(lab, endpoint, tmp_
     lab.repro("infer@a", env=env)
     edit(own / "plug_ins-1.dist-info" / "entry_points.txt", "solvers.one", "solvers.two")
     lab.repro("infer@a", env=env)
+    assert lab.repro("infer@a", env=env) == []
+    assert ".fumehood-code/plug-ins/" not in lab.dvc("stage", "list", "--all", "--name-only", env=env)
     assert "Solver two." in endpoint.prompts[-1]
 
 

@@ -1,6 +1,7 @@
 """The files on which a plug-in's behaviour rests: its code, its data and its entry points."""
 
 import importlib.util
+import re
 import site
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
@@ -10,6 +11,8 @@ from pathlib import Path
 from fumehood.runtime.plugins import GROUPS, registered
 from fumehood.runtime.sources import files_under, modules_named_in, strings_in
 
+_MODULE_NAME = re.compile(r"\w{1,80}(\.\w{1,80}){0,9}", re.ASCII)
+_WORKSPACE_FILES = ("params.yaml", "dvc.yaml", "dvc.lock")
 _WORKSPACE_OUTPUTS = ("data", "models", "mlruns")
 
 
@@ -70,8 +73,10 @@ def _installed_with(point: EntryPoint, folder: Path) -> list[Path]:
 
 
 def _imported_from(folder: Path, files: list[Path]) -> list[str]:
-    """Name the modules and packages in a folder that these files import. A package needs no __init__.py."""
-    imported = {name for path in files if path.suffix == ".py" for name in modules_named_in(path)}
+    """Name the modules and packages in a folder that these files import, or name for importlib."""
+    imported = set()
+    for source in (path for path in files if path.suffix == ".py"):
+        imported |= modules_named_in(source) | set(filter(_MODULE_NAME.fullmatch, strings_in(source)))
     return sorted({name.partition(".")[0] for name in imported if _is_module(folder / name.replace(".", "/"))})
 
 
@@ -90,9 +95,13 @@ def _data_beside(module: Path) -> list[Path]:
             data += files_under(path)
         elif path.name in words:
             data += _spelled_out(path, words)
-        elif path.is_file() and any(fnmatchcase(path.name, ending) for ending in endings):
+        elif path.is_file() and _has_an_ending(path, endings):
             data.append(path)
     return data
+
+
+def _has_an_ending(file: Path, endings: list[str]) -> bool:
+    return file.name not in _WORKSPACE_FILES and any(fnmatchcase(file.name, ending) for ending in endings)
 
 
 def _is_not_data(folder: Path) -> bool:

@@ -7,11 +7,18 @@ from pathlib import Path
 
 
 def files_under(folder: Path) -> Iterator[Path]:
-    """List a folder's files at any depth, without hidden and compiled ones."""
-    for path in sorted(folder.rglob("*")):
-        hidden = any(part.startswith((".", "__pycache__")) for part in path.relative_to(folder).parts)
-        if path.is_file() and not hidden:
+    """List a folder's files at any depth, through links too, without hidden and compiled ones."""
+    for path in sorted(folder.iterdir()):
+        if path.name.startswith((".", "__pycache__")):
+            continue
+        if path.is_file():
             yield path
+        elif path.is_dir() and not _leads_back(path):
+            yield from files_under(path)
+
+
+def _leads_back(folder: Path) -> bool:
+    return folder.is_symlink() and any(parent.resolve().is_relative_to(folder.resolve()) for parent in folder.parents)
 
 
 def _parsed(path: Path) -> ast.AST:

@@ -17,7 +17,8 @@ def link_code(root: Path) -> bool:
     folder = root / LINKS
     wanted = {folder / package.rpartition(".")[2]: folder_of(package) for package in PACKAGES}
     # DVC does not follow a link to a folder inside a dependency, so each of a plug-in's files has its own.
-    wanted |= {folder / _PLUGINS / name: path for name, path in plugin_files().items()}
+    # The suffix keeps DVC from taking a dvc.yaml among them for a second pipeline.
+    wanted |= {folder / _PLUGINS / f"{name}.link": path for name, path in plugin_files().items()}
     outdated = _outdated(folder, wanted)
     for link in outdated:
         remove(link)
