@@ -1,4 +1,5 @@
 import json
+import os
 
 import pytest
 from endpoint import error
@@ -46,6 +47,7 @@ def evaluate(tmp_path, endpoint):
         kinds=["pushback = pushback", "gauge = gauges:gauges", "misnamed = pushback", "missing = nowhere"],
         axes=["speaker = speaker"],
         judges=["keywords = keywords"],
+        solvers=["empty = keywords"],
     )
 
     def evaluating(items, *flags, status=0):
@@ -147,7 +149,12 @@ def test_a_broken_plug_in_is_named(evaluate, kind, message):
 
 @pytest.mark.parametrize(
     ("source", "cause"),
-    [("import nowhere", "'nowhere'"), ("x = 1\ny = z", "broken.py, line 2"), ("def", "SyntaxError")],
+    [
+        ("import nowhere", "'nowhere'"),
+        ("x = 1\ny = z", "broken.py, line 2"),
+        ("def", "SyntaxError"),
+        ("raise SystemExit(1)", "label"),
+    ],
 )
 def test_a_plug_in_that_cannot_be_imported_is_named_and_stops_only_its_own_items(tmp_path, source, cause):
     env = plug_in(tmp_path, kinds=["label = broken"])
@@ -156,6 +163,19 @@ def test_a_plug_in_that_cannot_be_imported_is_named_and_stops_only_its_own_items
     assert cause in run("check", tmp_path / "labels.csv", env=env, status=2).stderr
     (tmp_path / "quiz.csv").write_text("question,a,b,answer,remark\nWhich?,Red,Blue,A,None\n")
     run("check", tmp_path / "quiz.csv", env=env)
+
+
+def test_two_plug_ins_of_one_name_get_a_warning(tmp_path):
+    old, new = (plug_in(tmp_path / name, kinds=[f"pushback = {name}"]) for name in ("old", "pushback"))
+    (tmp_path / "old" / "old.py").write_text("from pushback import KIND")
+    info = (tmp_path / "old" / "plug_ins-1.dist-info").rename(tmp_path / "old" / "old-1.dist-info")
+    (info / "METADATA").write_text("Name: old\nVersion: 1\n")
+    env = {"PYTHONPATH": os.pathsep.join([old["PYTHONPATH"], new["PYTHONPATH"]])}
+    assert "more than once, as old and pushback" in run("check", write(tmp_path / "i.jsonl", STEPS), env=env).stderr
+
+
+def test_a_solver_without_solve_is_named(evaluate):
+    assert "has no solve in keywords" in evaluate(questions(1), "--solver", "empty", status=2).stderr
 
 
 def test_results_of_a_plug_in_that_is_gone_still_load(evaluate):

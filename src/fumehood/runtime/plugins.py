@@ -1,6 +1,7 @@
 """What other packages register, under the entry-point groups fumehood.<group>."""
 
 import importlib
+import logging
 import traceback
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
@@ -23,12 +24,26 @@ def registered(group: str) -> dict[str, EntryPoint]:
     return {point.name: point for point in _installed().select(group=f"fumehood.{group}")}
 
 
+@cache
+def _warn_of_rivals(group: str, name: str) -> None:
+    targets = {point.value for point in _installed().select(group=f"fumehood.{group}", name=name)}
+    if len(targets) > 1:
+        logging.getLogger(__name__).warning(
+            "The plug-in %s (fumehood.%s) is installed more than once, as %s. %s is used; uninstall the others.",
+            name,
+            group,
+            " and ".join(sorted(targets)),
+            registered(group)[name].value,
+        )
+
+
 def plugin_module(group: str, name: str) -> Any:
     """Import a registered plug-in's module."""
     module = registered(group)[name].module
+    _warn_of_rivals(group, name)
     try:
         return importlib.import_module(module)
-    except Exception as error:  # its own code runs here, and may raise anything
+    except (Exception, SystemExit) as error:  # its own code runs here, and may raise anything
         frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.name == "<module>"]
         place = f" ({frames[0].filename}, line {frames[0].lineno})" if frames else ""
         cause = f"{type(error).__name__}: {error}{place}"

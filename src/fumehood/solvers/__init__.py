@@ -22,5 +22,8 @@ def solver_for(name: str) -> Solver:
     if name in SOLVERS:
         return importlib.import_module(SOLVERS[name]).solve
     if name in registered("solvers"):
-        return plugin_module("solvers", name).solve
+        module = plugin_module("solvers", name)
+        if not hasattr(module, "solve"):
+            raise InputError(f"The plug-in {name} (fumehood.solvers) has no solve in {module.__name__}")
+        return module.solve
     raise InputError(f"solver: {name!r} is unknown; choose from {', '.join([*SOLVERS, *registered('solvers')])}")
