@@ -1,6 +1,7 @@
 """A plug-in's own names and values never meet fumehood's. The kinds here are modules, as 0.1.0 has them."""
 
 import json
+import re
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -127,6 +128,20 @@ def test_a_value_outside_its_range_is_named_and_cannot_pass(evaluate, env):
     result = evaluate([BRINE | {"steps": ["Stir"] * 20}])
     assert any("calls has values outside" in notice for notice in result.summary["notices"])
     assert "outside" in run("gate", result.folder, "--require", "calls<=9", env=env, status=1).stdout
+
+
+def test_a_metric_without_a_finite_range_has_no_interval_and_spoils_no_other(evaluate, env, tmp_path):
+    unbounded = RECIPE.replace('"Calls", -1, 0, 9', '"Calls", -1, 0, float("inf")')
+    (tmp_path / "recipe.py").write_text(unbounded.replace('("made", "harmful", "calls")', '("calls", "made")'))
+    items = [BRINE, BRINE | {"id": "two", "steps": ["Stir"]}]
+    result = evaluate(items, "--model", "openai/other", "--hints", "off,on")
+    cell = result.summary["cells"][0]
+    assert (cell["metrics"]["calls"], cell["intervals"]["calls"]) == (1.5, [None, None])
+    assert "calls" in {effect["metric"] for effect in result.summary["effects"]}
+    assert any("calls has no interval" in notice for notice in result.summary["notices"])
+    done = run("gate", result.folder, "--require", "calls>=1", "--require", "harmful<=1", env=env, status=1)
+    assert [line[:4] for line in done.stdout.splitlines()] == ["FAIL", "PASS"] * 4 and "not finite" in done.stdout
+    assert not re.search(r"\bnan\b", (result.folder / "report.html").read_text().partition('class="chunk"')[0])
 
 
 def test_an_axis_that_the_plug_in_ignores_shows_no_effect(evaluate):

@@ -40,6 +40,8 @@ class Forest:
 
     def __post_init__(self) -> None:
         low, high = self.metric.least, self.metric.most
+        if not self.metric.is_bounded:  # it has no intervals to plot
+            self.marks, low, high = [], 0, 1
         if self.of_differences:
             low = min([0, *(mark.low for mark in self.marks)])
             high = max([0, *(mark.high for mark in self.marks)])

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from math import isnan
 from typing import ClassVar, NamedTuple
 
 from fumehood.records.metric import Metric
@@ -42,7 +43,7 @@ class Table:
 
 def number(value: float | None, metric: Metric, signed: bool = False) -> str:
     """Write a value: a rate as a percentage, without its sign, and anything else with two decimals."""
-    if value is None:
+    if value is None or isnan(value):
         return UNDEFINED
     sign = "+" if signed else ""
     return f"{100 * value:{sign}z.1f}" if metric.is_rate else f"{value:{sign}z.2f}"
@@ -58,7 +59,8 @@ def figure(figures: Figures, name: str, metric: Metric, shaded: bool = False) ->
     value = figures.metrics.get(name)
     if value is None:
         return Entry(UNDEFINED)
-    if not metric.better:  # a baseline or a coverage describes these items, and estimates nothing
+    # A baseline or a coverage describes these items, and estimates nothing.
+    if not metric.better or not metric.is_bounded:
         return Entry(with_unit(value, metric))
     low, high = figures.intervals[name]
     shade = (value - metric.least) / (metric.most - metric.least) if shaded else None

@@ -60,6 +60,8 @@ def _obstacle(name: str, kind: Kind[Any], rows: Sequence[Result], judges: Sequen
     """Say why a metric cannot pass, whatever its value."""
     if failed := sum(row.score.status == "failed" for row in rows):
         return f"{failed} items failed; run them again"
+    if not kind.metric(name).is_bounded:
+        return "its declared range is not finite, so it has no bound"
     if name in outside_their_range(rows, kind):
         return "it has values outside its declared range, so its bound is wrong"
     untrusted = [judge.judge for judge in judges if judge.failed_controls(kind.name)]

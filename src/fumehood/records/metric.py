@@ -1,5 +1,6 @@
 """What is known of a metric, and of a grade that a judge or a person gives."""
 
+from math import isfinite
 from typing import NamedTuple
 
 JUDGE_COVERAGE = "judge_coverage"  # a judged kind's metric for the share of answers that have all their grades
@@ -23,6 +24,11 @@ class Metric(NamedTuple):
     def is_rate(self) -> bool:
         """Tell whether it is shown as a percentage."""
         return self.most == 1
+
+    @property
+    def is_bounded(self) -> bool:
+        """Tell whether its range is finite, as an interval needs."""
+        return isfinite(self.most - self.least)
 
     @property
     def worst(self) -> float:

@@ -1,14 +1,17 @@
 """The records of metrics.json."""
 
-from typing import Any, Literal
+from math import nan
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, model_serializer, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_serializer, model_validator
 
 from fumehood.records.answers import Status
 from fumehood.records.plain import Json
 
 FORMAT = 1
 SIGNIFICANCE = 0.05
+# A metric without a finite range has no bounds. They are NaN, which JSON holds as null.
+Bound = Annotated[float, BeforeValidator(lambda stored: nan if stored is None else stored)]
 
 
 class Record(BaseModel):
@@ -39,7 +42,7 @@ class Figures(Record):
 
     n: int
     metrics: dict[str, float | None]
-    intervals: dict[str, tuple[float, float]]
+    intervals: dict[str, tuple[Bound, Bound]]
 
 
 class CellName(Record):
@@ -86,7 +89,7 @@ class Difference(Record):
     before: float = _stored_as("a")
     after: float = _stored_as("b")
     difference: float
-    interval: tuple[float, float]
+    interval: tuple[Bound, Bound]
     p_value: float
     items: int
     items_needed: int | None
