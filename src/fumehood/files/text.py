@@ -9,7 +9,7 @@ from fumehood.errors import InputError
 
 MOST_BYTES = 1 << 30
 # DOS's code pages and these three are never guessed, since they win on English with "25 °C" or "5 µL".
-_NEVER_GUESSED = ("mac-latin2", "cp949", "johab")  # Korean is still read, as EUC-KR
+_NEVER_GUESSED = ("mac-latin2", "cp949", "johab")  # Korean is read as EUC-KR, which lacks its rare syllables
 _ERAS = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_ISO | chardet.EncodingEra.LEGACY_MAC
 log = logging.getLogger(__name__)
 
