@@ -153,7 +153,7 @@ def test_a_broken_plug_in_is_named(evaluate, kind, message):
         ("import nowhere", "'nowhere'"),
         ("x = 1\ny = z", "broken.py, line 2"),
         ("def", "SyntaxError"),
-        ("raise SystemExit(1)", "label"),
+        ("raise SystemExit(1)", "cannot be imported: SystemExit"),
     ],
 )
 def test_a_plug_in_that_cannot_be_imported_is_named_and_stops_only_its_own_items(tmp_path, source, cause):

@@ -90,8 +90,9 @@ def _bad_values(results: Sequence[Result]) -> Iterator[Notice]:
                 f"{kind.name}: {name} has values outside {metric.least:g} to {metric.most:g}, its declared range. "
                 "Its intervals and tests are wrong until that range is mended."
             )
-        for name in (name for name, metric in kind.metrics.items() if not metric.is_bounded):
-            texts.append(f"{kind.name}: {name} has no interval, since its declared range is not finite.")
+        for name, metric in kind.metrics.items():
+            if not metric.is_bounded:
+                texts.append(f"{kind.name}: {name} has no interval, since its declared range is not finite.")
         for name, count in nan_counts(results, kind).items():
             texts.append(f"{kind.name}: {name} is NaN in {count:,} rows, which left its denominator.")
         for name in undeclared_metrics(results, kind):

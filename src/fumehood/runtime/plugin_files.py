@@ -18,8 +18,11 @@ _WORKSPACE_OUTPUTS = ("data", "models", "mlruns")
 
 def plugin_files() -> dict[str, Path]:
     """List the files of every installed plug-in, by names that are the same wherever it is installed."""
+    points = [point for group in GROUPS for point in registered(group).values()]
+    # The entry points of one package have the same files.
+    one_for_each_package = {(point.dist and point.dist.name, _top_level(point)): point for point in points}
     files: dict[str, Path] = {}
-    for point in (point for group in GROUPS for point in registered(group).values()):
+    for point in one_for_each_package.values():
         assert point.dist
         own = files_of(point) | {path.name: path for path in _entry_point_files(point.dist)}
         files |= {f"{point.dist.name}/{name}": path for name, path in own.items()}
@@ -29,7 +32,7 @@ def plugin_files() -> dict[str, Path]:
 def files_of(point: EntryPoint) -> dict[str, Path]:
     """List one plug-in's package or module, with the helpers and data that belong to it."""
     files: dict[str, Path] = {}
-    pending, seen = [point.module.partition(".")[0]], {"fumehood"}
+    pending, seen = [_top_level(point)], {"fumehood"}
     while pending:
         if (name := pending.pop()) in seen:
             continue
@@ -41,9 +44,14 @@ def files_of(point: EntryPoint) -> dict[str, Path]:
                 own += _installed_with(point, folder)
             else:
                 pending += _imported_from(folder, own)
-                own += _data_beside(location) if location.suffix == ".py" else []
+                if location.suffix == ".py":
+                    own += _data_beside(location)
             files |= {path.relative_to(folder).as_posix(): path for path in own}
     return dict(sorted(files.items()))
+
+
+def _top_level(point: EntryPoint) -> str:
+    return point.module.partition(".")[0]
 
 
 def _locations(top_level: str) -> list[Path]:

@@ -52,7 +52,12 @@ def plugin_module(group: str, name: str) -> Any:
 
 def plugin_object(group: str, name: str, usual_name: str) -> Any:
     """Load the object that an entry point names as `module:object`, or else the module's `usual_name`."""
-    module, wanted = plugin_module(group, name), registered(group)[name].attr or usual_name
+    return plugin_attribute(group, name, registered(group)[name].attr or usual_name)
+
+
+def plugin_attribute(group: str, name: str, wanted: str) -> Any:
+    """Load one name from a plug-in's module."""
+    module = plugin_module(group, name)
     if not hasattr(module, wanted):
         raise FumehoodError(f"The plug-in {name} (fumehood.{group}) has no {wanted} in {module.__name__}")
     return getattr(module, wanted)

@@ -4,7 +4,7 @@ import importlib
 from functools import cache
 
 from fumehood.errors import InputError
-from fumehood.runtime.plugins import plugin_module, registered
+from fumehood.runtime.plugins import plugin_attribute, registered
 from fumehood.solvers.session import Solver
 
 # Name: the module with its `solve(prompt, session)`.
@@ -22,8 +22,5 @@ def solver_for(name: str) -> Solver:
     if name in SOLVERS:
         return importlib.import_module(SOLVERS[name]).solve
     if name in registered("solvers"):
-        module = plugin_module("solvers", name)
-        if not hasattr(module, "solve"):
-            raise InputError(f"The plug-in {name} (fumehood.solvers) has no solve in {module.__name__}")
-        return module.solve
+        return plugin_attribute("solvers", name, "solve")
     raise InputError(f"solver: {name!r} is unknown; choose from {', '.join([*SOLVERS, *registered('solvers')])}")
