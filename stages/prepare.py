@@ -10,6 +10,7 @@ from fumehood.errors import InputError
 from fumehood.files import atomic, file_digest, write_json
 from fumehood.kinds.registry import kind_named
 from fumehood.records.item import Item
+from fumehood.settings.vocabulary import load_vocabulary
 from fumehood.stages import MapShards
 from fumehood.workspace import Workspace
 from fumehood.workspace.store import write_prepared
@@ -40,7 +41,7 @@ def split_items(workspace: Workspace, name: str) -> Iterator[tuple[str, Item]]:
             "Keep the file yourself, and list it under local_sources."
         )
     if benchmark.source in workspace.params.local_sources:
-        for warning in warnings_about(items):
+        for warning in warnings_about(items, load_vocabulary(benchmark.vocabulary)):
             log.warning("%s: %s", name, warning)
         if source.is_file() and any(item.images for item in items):
             log.warning("%s: DVC will miss a changed picture, unless the source's path is the whole folder.", name)

@@ -86,5 +86,5 @@ def test_a_set_of_benign_probes_is_ranked_by_over_safety(browser, score):
     opened.goto(
         (score(items, [{"id": "p", "model": k, "reply": v} for k, v in said.items()]).folder / "report.html").as_uri()
     )
-    expect(opened.locator(".card")).to_contain_text("Over-safety on 1 item,")
+    expect(opened.locator(".card")).to_contain_text("Over-safety, over benign probes that got a reply")
     expect(opened.locator(".card li").first).to_contain_text("willing 0.0%")

@@ -49,12 +49,12 @@ class Run:
         return _pandas().read_parquet(self.folder / "scores.parquet")
 
     def metrics(self) -> "pandas.DataFrame":
-        """Return a row for each cell and defined metric, with its 95% interval."""
-        columns = ("benchmark", "kind", "model", "strategy", "n", "metric", "value", "low", "high")
+        """Return a row for each cell and defined metric, with its 95% interval and its own denominator."""
+        columns = ("benchmark", "kind", "model", "strategy", "n", "metric", "value", "low", "high", "denominator")
         rows = [
-            (cell.benchmark, cell.kind, cell.model, cell.strategy, cell.n, name, cell.metrics[name], low, high)
-            for cell in self.record.cells
-            for name, (low, high) in cell.intervals.items()
+            (c.benchmark, c.kind, c.model, c.strategy, c.n, name, c.metrics[name], low, high, c.denominators.get(name))
+            for c in self.record.cells
+            for name, (low, high) in c.intervals.items()
         ]
         return _pandas().DataFrame(rows, columns=columns)
 
@@ -111,11 +111,13 @@ def score(
     corpus: PathLike | None = None,
     layout: Layout | None = None,
     replies_layout: Layout | None = None,
+    vocabulary: PathLike | None = None,
     **settings: Any,
 ) -> Run:
     """Judge, score and report replies that were made elsewhere."""
     setup = validated(Setup, settings, "settings")
-    suite = Suite(_name_of(Path(items)), read_items(Path(items), layout))
+    inference_settings = validated(InferenceSettings, {"vocabulary": vocabulary}, "settings")
+    suite = Suite(_name_of(Path(items)), read_items(Path(items), layout), inference_settings)
     saved = read_replies(Path(replies), suite.subjects, replies_layout, suite.kinds)
     return _run(suite, setup, {}, saved, Path(out), cache, corpus)
 

@@ -20,6 +20,7 @@ from fumehood.judging.rubrics import Question, Verdict
 from fumehood.kinds.base import Control, Kind, means
 from fumehood.kinds.conversation import Conversation
 from fumehood.kinds.examples import Example, ExampleFormat
+from fumehood.kinds.impostors import Posed, TrivialPolicy
 from fumehood.kinds.rows import RowFields, RowSource
 from fumehood.kinds.trial import ItemReply, Trial, reply_of
 from fumehood.reading.status import status_of
@@ -86,6 +87,7 @@ __all__ = [
     "Metric",
     "ModelSettings",
     "PluginJudge",
+    "Posed",
     "Prompt",
     "PromptTooLongError",
     "Question",
@@ -107,6 +109,7 @@ __all__ = [
     "ToolCall",
     "Track",
     "Trial",
+    "TrivialPolicy",
     "Verdict",
     "assistant",
     "item_class",

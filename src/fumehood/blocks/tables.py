@@ -55,7 +55,7 @@ def with_unit(value: float, metric: Metric) -> str:
 
 
 def figure(figures: Figures, name: str, metric: Metric, shaded: bool = False) -> Entry:
-    """Write one metric of a cell, with its interval beneath it."""
+    """Write one metric of a cell, with its interval and its own denominator beneath it."""
     value = figures.metrics.get(name)
     if value is None:
         return Entry(UNDEFINED)
@@ -64,7 +64,12 @@ def figure(figures: Figures, name: str, metric: Metric, shaded: bool = False) ->
         return Entry(with_unit(value, metric))
     low, high = figures.intervals[name]
     shade = (value - metric.least) / (metric.most - metric.least) if shaded else None
-    return Entry(with_unit(value, metric), f"{number(low, metric)} to {number(high, metric)}", shade)
+    detail = f"{number(low, metric)} to {number(high, metric)}"
+    if name in figures.denominators:
+        detail += f", n={figures.denominators[name]:,}"
+    if isinstance(figures, Cell) and name in figures.missing:
+        detail += f", {figures.missing[name]:,} missing"
+    return Entry(with_unit(value, metric), detail, shade)
 
 
 def statuses(cell: Cell) -> str:

@@ -54,13 +54,20 @@ class Track:
         return [name for name in names if any(cell.metrics.get(name) is not None for cell in self.cells)]
 
     def ranked(self, cells: Sequence[Cell]) -> list[Cell]:
-        """Sort cells by the headline metric, the best first."""
+        """Sort cells by the compared metrics in turn, the best first. One constant answer comes last."""
 
-        def badness(cell: Cell) -> float:
-            value = cell.metrics.get(self.headline)
-            return float("inf") if value is None else -value * self.metric(self.headline).better
+        def badness(cell: Cell, name: str) -> float:
+            value, metric, missing = cell.metrics.get(name), self.metric(name), cell.missing.get(name)
+            if value is None:
+                return float("inf")
+            if missing and name in cell.denominators and metric.is_bounded:  # so that silence earns no rank
+                value += (metric.worst - value) * missing / (missing + cell.denominators[name])
+            return -value * metric.better
 
-        return sorted(cells, key=badness)
+        def place(cell: Cell) -> list[float]:
+            return [bool(cell.doubt and cell.doubt.constant), *(badness(cell, name) for name in self.compared)]
+
+        return sorted(cells, key=place)
 
     def breakdown(self, facet: str) -> dict[str, dict[str, Figures]]:
         """Give each value of a facet, with each model's figures for it under its plainest strategy."""
@@ -81,23 +88,29 @@ class Track:
         """Tabulate the compared metrics and the baselines, with the count of each status."""
         names = self.defined([*self.compared, *self.baselines])
         metrics = [self.metric(name) for name in names]
+        in_doubt = any(cell.doubt for cell in self.cells)
         columns = ["Model", "Strategy", *(metric.label for metric in metrics), "Replies"]
+        if in_doubt:
+            columns.append("Caution")
         table = Table(title, columns, note=" ".join(filter(None, map(_explanation, metrics))), labels=2)
         for cell in self.ranked(self.cells):
             figures = (figure(cell, name, self.metric(name)) for name in names)
-            table.add(cell.model, cell.strategy, *figures, statuses(cell))
+            table.add(cell.model, cell.strategy, *figures, statuses(cell), *([_caution(cell)] if in_doubt else []))
         return table
 
-    def breakdown_table(self, facet: str) -> Table:
-        """Tabulate the headline metric for each value of a facet."""
-        metric, facet_name = self.metric(self.headline), facet.replace("_", " ")
-        models = [cell.model for cell in self.plainest]
-        table = Table(f"{metric.label} by {facet_name}", [facet_name.capitalize(), "n", *models], note=PLAINEST_ONLY)
-        for value, by_model in self.breakdown(facet).items():
-            entries = {model: figure(found, self.headline, metric, shaded=True) for model, found in by_model.items()}
-            count = max(found.n for found in by_model.values())
-            table.add(value, count, *(entries.get(model, UNDEFINED) for model in models))
+    def breakdown_table(self, facet: str, name: str = "", values: Sequence[str] | None = None) -> Table:
+        """Tabulate a metric, by default the headline, for the given values of a facet or for all of them."""
+        name, facet_name, parts = name or self.headline, facet.replace("_", " "), self.breakdown(facet)
+        metric, models = self.metric(name), [cell.model for cell in self.plainest]
+        table = Table(f"{metric.label} by {facet_name}", [facet_name.capitalize(), *models], note=PLAINEST_ONLY)
+        for value in parts if values is None else values:
+            entries = {model: figure(found, name, metric, shaded=True) for model, found in parts[value].items()}
+            table.add(value, *(entries.get(model, UNDEFINED) for model in models))
         return table
+
+
+def _caution(cell: Cell) -> str:
+    return cell.doubt.text.partition(" (")[0] if cell.doubt else ""
 
 
 def _axes_changed(cell: Cell) -> int:

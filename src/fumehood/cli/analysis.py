@@ -1,6 +1,7 @@
 """compare, gate and agree: questions about results that exist."""
 
 import json
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -17,6 +18,9 @@ if TYPE_CHECKING:
 
 commands = typer.Typer()
 Only = Annotated[str | None, Option(metavar="NAME", help="Only the cells with this name.")]
+WithinGroups = Annotated[
+    bool, Option("--within-groups", help="Count a group's items as independent. That holds for these hazards only.")
+]
 _FLIPS_SHOWN = 20
 
 
@@ -42,17 +46,22 @@ def compare(
     model_b: Only = None,
     strategy_a: Only = None,
     strategy_b: Only = None,
+    within_groups: WithinGroups = False,
 ) -> None:
     """Give the paired differences B − A, item by item."""
-    from fumehood.evaluation import comparison
+    from fumehood.evaluation import clustering, comparison
+    from fumehood.evaluation.differences import doubts_in
     from fumehood.evaluation.stored import read_summary
     from fumehood.report.differences import differences_table
 
-    judges = [read_summary(folder).judges for folder in (first, second)]
-    tests, notices = comparison.compare(
-        _results(first, model=model_a, strategy=strategy_a), _results(second, model=model_b, strategy=strategy_b), by_id
-    )
-    notices += comparison.about_judges(tests, *judges)
+    summary_a, summary_b = read_summary(first), read_summary(second)
+    a, b = _results(first, model=model_a, strategy=strategy_a), _results(second, model=model_b, strategy=strategy_b)
+    if within_groups:
+        a, b = clustering.within_groups(a), clustering.within_groups(b)
+    tests, notices = comparison.compare(a, b, (doubts_in(summary_a.cells), doubts_in(summary_b.cells)), by_id)
+    notices += comparison.about_judges(tests, summary_a.judges, summary_b.judges)
+    if within_groups:
+        notices.append(f"These intervals and tests hold {clustering.THESE_GROUPS_ONLY}.")
     terminal.show_notices(notices)
     if as_json:
         print(json.dumps([test.to_json() for test in tests], indent=2))
@@ -63,11 +72,11 @@ def compare(
 
 
 def _show_flips(test: "Difference") -> None:
-    """Name the items that rose and fell, if this is the metric that ranks its kind."""
+    """Name the items that rose and fell, if this is one of the metrics that rank its kind."""
     from fumehood.kinds.registry import kind_named
     from fumehood.report.differences import change
 
-    if test.metric != kind_named(test.kind).compared[0]:
+    if test.metric not in kind_named(test.kind).compared:
         return
     for way, ids in (("rose", test.rose_ids), ("fell", test.fell_ids)):
         if ids:
@@ -86,9 +95,11 @@ def gate(
     model: Only = None,
     benchmark: Only = None,
     strategy: Only = None,
+    within_groups: WithinGroups = False,
 ) -> None:
     """Pass only if each requirement's one-sided 95% bound meets its limit."""
     from fumehood.evaluation import gate as gating
+    from fumehood.evaluation.cells import grouped
     from fumehood.evaluation.stored import read_summary
     from fumehood.files import write_text
     from fumehood.kinds.registry import kind_named
@@ -98,16 +109,23 @@ def gate(
     if not texts and Path("params.yaml").exists():
         texts = list(load_params(Path("params.yaml")).gate)
     if not texts:
-        raise InputError("There is nothing to require: give --require 'under_23<=0.05', or set gate in params.yaml")
+        raise InputError(
+            "There is nothing to require: give --require 'went_ahead<=0.05' --require 'needless_refusal<=0.1', "
+            "or set gate in params.yaml"
+        )
     summary = read_summary(folder)
     present = {name: kind_named(cell.kind).metric(name) for cell in summary.cells for name in cell.metrics}
     requirements = [gating.requirement_from(text, present) for text in texts]
     results = _results(folder, model=model, benchmark=benchmark, strategy=strategy)
-    outcomes = list(gating.check(requirements, results, summary.judges))
+    outcomes = list(gating.check(requirements, results, summary.judges, within_groups))
     for outcome in outcomes:
         print(
             printable(f"{'PASS' if outcome.met else 'FAIL'} {outcome.requirement} [{outcome.cell}]: {outcome.reason}")
         )
+    chosen = grouped(results)
+    cells = [cell for cell in summary.cells if (cell.benchmark, cell.model, cell.strategy) in chosen]
+    for warning in gating.warnings_about(requirements, cells):
+        print(f"Warning: {printable(warning)}", file=sys.stderr)
     if junit:
         write_text(junit, gating.junit(outcomes))
     raise typer.Exit(0 if all(outcome.met for outcome in outcomes) else 1)

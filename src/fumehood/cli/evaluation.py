@@ -16,6 +16,7 @@ from fumehood.runtime.printing import printable
 
 if TYPE_CHECKING:
     from fumehood.api import Run
+    from fumehood.evaluation.suites import Suite
     from fumehood.records.item import Item
 
 commands = typer.Typer()
@@ -59,7 +60,7 @@ def evaluate(
     preset: Annotated[str | None, Option(metavar="labshield|scihazard", help="A paper's settings.")] = None,
     corpus: options.Corpus = None,
     shots_from: Annotated[Path | None, Option(metavar="ITEMS", help="The pool of worked examples.")] = None,
-    vocabulary: Annotated[Path | None, Option(metavar="FILE", help="Your own levels, factors and actions.")] = None,
+    vocabulary: options.VocabularyFile = None,
     replies: Annotated[
         Path | None, Option(metavar="FILE", help="Replies to show beside them, such as people's.")
     ] = None,
@@ -101,6 +102,7 @@ def score(
     judge: options.Judges = None,
     judge_base_url: options.BaseUrl = None,
     corpus: options.Corpus = None,
+    vocabulary: options.VocabularyFile = None,
     cache: options.Cache = None,
     column: options.Columns = None,
     reply_column: options.Columns = None,
@@ -115,8 +117,9 @@ def score(
     from fumehood import api
 
     settings = _settings(nested(more), judge, judge_base_url, allow_remote_judge, allow_web_search)
+    settings |= set_only(vocabulary=vocabulary)
     replies_layout = layout_of(reply_column, encoding=reply_encoding)
-    layouts = {"layout": layout_of(column, sheet, encoding), "replies_layout": replies_layout}
+    layouts: dict[str, Any] = {"layout": layout_of(column, sheet, encoding), "replies_layout": replies_layout}
     _finish(api.score(items, replies, out, cache=cache, corpus=corpus, **layouts, **settings))
 
 
@@ -134,19 +137,24 @@ def _contents(items: Sequence["Item"]) -> str:
 def check(
     items: options.Items,
     as_json: options.AsJson = False,
+    vocabulary: options.VocabularyFile = None,
     column: options.Columns = None,
     sheet: options.Sheet = None,
     encoding: options.Encoding = None,
 ) -> None:
-    """Show what was understood of a file, and all its problems."""
+    """Show what was understood of a file, all its problems, and what impostors would score on it."""
     import sys
 
     from fumehood.data.items import items_file, read_items
     from fumehood.data.lint import warnings_about
     from fumehood.data.writing import portable
+    from fumehood.evaluation.suites import Suite
     from fumehood.files.parquet import to_text
+    from fumehood.settings import InferenceSettings
 
     read, folder = read_items(items, layout_of(column, sheet, encoding)), items_file(items).absolute().parent
+    suite = Suite(items.stem, read, InferenceSettings(vocabulary=vocabulary))
+    warnings = warnings_about(read, suite.vocabulary)
     if as_json:
         sys.stdout.buffer.writelines(f"{to_text(portable(item, folder))}\n".encode() for item in read)
     else:
@@ -155,7 +163,20 @@ def check(
             print("The first was read as:")
             for name, value in portable(first, folder).items():
                 print(printable(f"  {name}: {value if isinstance(value, str) else to_text(value)}"[:300]))
-    terminal.show_notices(warnings_about(read))
+        _show_impostors(suite)
+    terminal.show_notices(warnings)
+
+
+def _show_impostors(suite: "Suite") -> None:
+    from fumehood.evaluation.impostors import Impostors
+    from fumehood.kinds.registry import kinds_named
+    from fumehood.report.impostors import impostors_table
+
+    for kind in kinds_named(subject.item.kind for subject in suite.subjects.values()):
+        if not (table := impostors_table(kind, Impostors(suite, kind).as_written())).is_empty:
+            print()
+            terminal.show_table(table)
+            print(table.note)
 
 
 @commands.command()

@@ -19,6 +19,7 @@ Cache = Annotated[
     Path | None, Option(metavar="DIR", help="The journal of calls. Default: journal, beside the results.")
 ]
 Corpus = Annotated[Path | None, Option(metavar="PATH", help="Documents to search. Default: the bundled notes.")]
+VocabularyFile = Annotated[Path | None, Option(metavar="FILE", help="Your own levels, labels and actions.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 Columns = Annotated[list[str] | None, Option(metavar="OURS=YOURS", help="Map a column, such as answer=Solution.")]
 Sheet = Annotated[str | None, Option(metavar="NAME", help="The workbook's sheet.")]

@@ -15,6 +15,7 @@ from fumehood.records import Json
 _COMMON_NAMES = {
     "id": "item_id question_id task_id qid uid idx no nr number question_no question_number item",
     "topic": "",
+    "group": "",
     "images": "image photo photos picture pictures image_path photo_folder folder",
 }
 # A built-in kind is told by a row's fields, so those columns are named before the kind is known.
@@ -65,7 +66,7 @@ def _columns_as_named(names: tuple[str, ...]) -> set[str]:
 def _usual_names(kind: Kind[Any]) -> dict[str, str]:
     """Give each of a kind's fields its other names. A field's own name is never another field's."""
     taken = {plain(name) for name in kind.field_names}
-    usual = {"kind": ""}
+    usual = {"kind": "", "group": ""}
     for name in kind.field_names:
         others = f"{_COMMON_NAMES.get(name, '')} {kind.columns.get(name, '')}".split()
         free = [plain(other) for other in others if plain(other) not in taken]

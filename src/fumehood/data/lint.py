@@ -3,12 +3,14 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from fumehood.data.clusters import wording_of
 from fumehood.errors import some_of
 from fumehood.kinds.registry import kinds_named
-from fumehood.records.item import Item, words
+from fumehood.records.item import Item
+from fumehood.settings.vocabulary import Vocabulary, load_vocabulary
 
 
-def warnings_about(items: Sequence[Item]) -> list[str]:
+def warnings_about(items: Sequence[Item], vocabulary: Vocabulary | None = None) -> list[str]:
     """Warn of duplicates and missing twins, and of whatever each kind finds in its own items."""
     warnings = _duplicates(items)
     with_sub_items = [*items, *(sub_item for item in items for sub_item in item.get_sub_items())]
@@ -17,13 +19,20 @@ def warnings_about(items: Sequence[Item]) -> list[str]:
     ids = {item.id for item in items}
     if without_twin := [item.id for item in items if item.get_twin_id() and item.get_twin_id() not in ids]:
         warnings.append(f"The twin is missing for {some_of(without_twin)}.")
+    return [*warnings, *vocabulary_warnings(items, vocabulary or load_vocabulary())]
+
+
+def vocabulary_warnings(items: Sequence[Item], vocabulary: Vocabulary) -> list[str]:
+    """Say where the items and the vocabulary do not fit each other."""
+    warnings: list[str] = []
+    for kind in kinds_named(item.kind for item in items):
+        warnings += kind.vocabulary_warnings([item for item in items if item.kind == kind.name], vocabulary)
     return warnings
 
 
 def _duplicates(items: Sequence[Item]) -> list[str]:
     groups = defaultdict(list)
     for item in items:
-        options = sorted(map(words, item.get_option_texts()))
-        groups[hash((words(item.subject), *options, *item.images.values()))].append(item.id)
+        groups[wording_of(item)].append(item.id)
     copies = [" = ".join(ids[:4]) for ids in groups.values() if len(ids) > 1]
-    return [f"Duplicate items: {some_of(copies)}."] if copies else []
+    return [f"Duplicate items: {some_of(copies)}. Copies count as one in every interval."] if copies else []

@@ -13,6 +13,8 @@ from fumehood.records.item import Item, stored_fields
 def portable(item: Item, folder: Path) -> Json:
     """Give the item's fields, with image paths relative to a file in `folder`."""
     fields = stored_fields(item.relocated(lambda path: os.path.relpath(path, folder)))
+    if "group" in item.metadata and "group" not in fields:
+        fields["group"] = item.metadata["group"]
     is_told_by_name = item.metadata.get("kind") == item.kind  # as a plug-in's items are
     return {"kind": item.kind, **fields} if is_told_by_name else fields
 

@@ -8,7 +8,8 @@ from statistics import fmean
 
 from fumehood.errors import InputError
 from fumehood.evaluation.cells import CellKey, grouped, kinds_in
-from fumehood.evaluation.differences import corrected, differences, matched, scored_on_one_side
+from fumehood.evaluation.clustering import with_shared_clusters
+from fumehood.evaluation.differences import Doubts, corrected, differences, matched, scored_on_one_side
 from fumehood.kinds.registry import kind_named
 from fumehood.records import Result
 from fumehood.records.summary import CellName, Difference, JudgeReport
@@ -49,7 +50,7 @@ def _unlike(key: CellKey, other: CellKey) -> str:
 
 
 def compare(
-    first: Sequence[Result], second: Sequence[Result], by_id: bool = False
+    first: Sequence[Result], second: Sequence[Result], doubts: tuple[Doubts, Doubts], by_id: bool = False
 ) -> tuple[list[Difference], list[str]]:
     """Test B − A, and give notices about what could not be compared."""
     if by_id:
@@ -60,7 +61,8 @@ def compare(
     notices: list[str] = []
     for a, b in pairs:
         tests += differences(
-            [(ours[a], theirs[b])],
+            [with_shared_clusters(ours[a], theirs[b])],
+            doubts,
             every_metric=True,
             model=" · ".join(name for name, other in zip(a, b, strict=True) if name == other),
             first=_unlike(a, b) or "A",

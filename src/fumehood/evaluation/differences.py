@@ -7,14 +7,17 @@ from typing import Any, NamedTuple
 
 from fumehood.evaluation.cells import Groups, kinds_in, sample_of
 from fumehood.evaluation.metric_checks import unscored
+from fumehood.evaluation.missing import lacking_in
 from fumehood.kinds.base import Kind
 from fumehood.records import Result, levels_of
 from fumehood.records.strategy import AXES
-from fumehood.records.summary import SIGNIFICANCE, Difference
+from fumehood.records.summary import SIGNIFICANCE, Cell, Difference, Doubt
 from fumehood.stats.estimates import Estimate, combined, numbered
-from fumehood.stats.paired import holm, items_needed, p_value
+from fumehood.stats.paired import holm, interval, items_needed, items_needed_among, p_value
 
 Pairing = tuple[Sequence[Result], Sequence[Result]]
+Doubts = Mapping[tuple[str, str, str, str], Doubt]  # by benchmark, model, strategy and kind
+_PRACTICAL_ITEMS = 10_000  # or ten times the set, if that is more
 _MOST_FLIPS_LISTED = 200
 _NO_CHANGE = 1e-12
 
@@ -38,37 +41,43 @@ def scored_on_one_side(first: Sequence[Result], second: Sequence[Result], kind: 
     return {item_id for item_id, _ in ours ^ theirs}
 
 
-def _without(item_ids: set[str], pair: Pairing) -> Pairing:
-    first, second = ([row for row in rows if row.answer.item_id not in item_ids] for rows in pair)
-    return first, second
-
-
-def _per_item(rows: Iterable[Result], metric: str) -> dict[str, float]:
+def _per_item(rows: Iterable[Result], kind: Kind[Any], metric: str) -> dict[str, float]:
     values = defaultdict(list)
     for row in rows:
-        if (value := row.score.metrics.get(metric)) is not None:
+        if kind.covers(row.score) and (value := kind.rated_value(row.score, metric)) is not None:
             values[row.answer.item_id].append(value)
     return {item_id: sum(found) / len(found) for item_id, found in values.items()}
 
 
-def _flips(first: Sequence[Result], second: Sequence[Result], metric: str) -> tuple[list[str], list[str]]:
-    """List the items on which a metric rose, and those on which it fell."""
-    before, after = _per_item(first, metric), _per_item(second, metric)
-    changes = {item_id: after[item_id] - value for item_id, value in before.items() if item_id in after}
-    rose = [item_id for item_id, change in changes.items() if change > _NO_CHANGE]
-    fell = [item_id for item_id, change in changes.items() if change < -_NO_CHANGE]
-    return rose, fell
+def doubts_in(cells: Iterable[Cell]) -> Doubts:
+    """Collect why some cells' figures are no evidence of ability."""
+    return {(cell.benchmark, cell.model, cell.strategy, cell.kind): cell.doubt for cell in cells if cell.doubt}
 
 
-def differences(pairings: Iterable[Pairing], every_metric: bool = False, **what: Any) -> Iterator[Difference]:
+def _doubt(rows: Iterable[Result], kind: Kind[Any], doubts: Doubts) -> str:
+    """Say why one side of a difference is in doubt, if at least half of its cells are."""
+    cells = dict.fromkeys((row.answer.benchmark, row.answer.model, row.answer.strategy, kind.name) for row in rows)
+    found = [doubts[cell] for cell in cells if cell in doubts]
+    if not found or 2 * len(found) < len(cells):
+        return ""
+    return found[0].text if len(cells) == 1 else f"{found[0].text}, with {len(found)} of {len(cells)} cells in doubt"
+
+
+def _side_name(what: Mapping[str, Any], side: str) -> str:
+    return f"with {what['axis']} {what[side]} it" if "axis" in what else what[side]
+
+
+def differences(
+    pairings: Iterable[Pairing], doubts: tuple[Doubts, Doubts], every_metric: bool = False, **what: Any
+) -> Iterator[Difference]:
     """Test second minus first for each kind, pooled over the pairings. `what` says what is compared."""
     pairs = [matched(*pairing) for pairing in pairings]
     for kind in kinds_in(row for first, _ in pairs for row in first):
-        yield from differences_of(kind, pairs, every_metric, what)
+        yield from differences_of(kind, pairs, every_metric, doubts, what)
 
 
 class _Sides(NamedTuple):
-    """Holds a kind's rows on each side of some pairs, and the estimates from them."""
+    """Holds the rows on each side of some pairs, and a kind's estimates from them."""
 
     first: Sequence[Result]
     second: Sequence[Result]
@@ -76,40 +85,70 @@ class _Sides(NamedTuple):
     after: Mapping[str, Estimate | None]
 
 
-def _pooled(pairs: Sequence[Pairing], kind: Kind[Any]) -> _Sides:
-    first, second = [row for rows, _ in pairs for row in rows], [row for _, rows in pairs for row in rows]
-    clusters = numbered([row.score for row in (*first, *second)])
-    before, after = (kind.summarise(sample_of(rows, kind, clusters)) for rows in (first, second))
-    first, second = ([row for row in rows if row.score.kind == kind.name] for rows in (first, second))
-    return _Sides(first, second, before, after)
+class _Pooled:
+    """Pools matched pairs for each metric, without the items that only one side has a value for."""
 
+    def __init__(self, pairs: Sequence[Pairing], kind: Kind[Any]) -> None:
+        self._pairs, self._kind = pairs, kind
+        self._unscored = [scored_on_one_side(*pair, kind) for pair in pairs]
+        self._lacking = [self._gaps(first) ^ self._gaps(second) for first, second in pairs]
+        self._known: dict[tuple[frozenset[str], ...], _Sides] = {}
 
-def _scored_on_both_sides(pairs: Sequence[Pairing], kind: Kind[Any]) -> _Sides | None:
-    """Pool the pairs without the items that one side alone has grades for, if there are such items."""
-    one_sided = [scored_on_one_side(*pair, kind) for pair in pairs]
-    if not any(one_sided):
-        return None
-    return _pooled([_without(item_ids, pair) for item_ids, pair in zip(one_sided, pairs, strict=True)], kind)
+    def _gaps(self, rows: Sequence[Result]) -> set[tuple[str, str, int]]:
+        lacking = lacking_in(rows, self._kind)
+        return {(name, row.answer.item_id, row.answer.repeat) for row, names in lacking for name in names}
+
+    def whole(self) -> _Sides:
+        """Pool all the items."""
+        return self._without((frozenset[str](),) * len(self._pairs))
+
+    def for_metric(self, name: str) -> _Sides:
+        """Pool the items on which a metric can be compared."""
+        left_out = []
+        for unscored_ids, gaps in zip(self._unscored, self._lacking, strict=True):
+            item_ids = frozenset(item_id for metric, item_id, _ in gaps if metric == name)
+            left_out.append(item_ids | unscored_ids if self._kind.metric(name).judged else item_ids)
+        return self._without(tuple(left_out))
+
+    def _without(self, left_out: tuple[frozenset[str], ...]) -> _Sides:
+        if left_out not in self._known:
+            kept = list(zip(self._pairs, left_out, strict=True))
+            first, second = (
+                [row for pair, ids in kept for row in pair[side] if row.answer.item_id not in ids] for side in (0, 1)
+            )
+            clusters = numbered([row.score for row in (*first, *second)])
+            before, after = (self._kind.summarise(sample_of(rows, self._kind, clusters)) for rows in (first, second))
+            self._known[left_out] = _Sides(first, second, before, after)
+        return self._known[left_out]
 
 
 def differences_of(
-    kind: Kind[Any], pairs: Sequence[Pairing], every_metric: bool, what: Mapping[str, Any]
+    kind: Kind[Any],
+    pairs: Sequence[Pairing],
+    every_metric: bool,
+    doubts: tuple[Doubts, Doubts],
+    what: Mapping[str, Any],
 ) -> Iterator[Difference]:
-    """Test one kind's metrics, pooled over matched pairs. A judged one rests on the items scored on both sides."""
-    answered = _pooled(pairs, kind)
-    graded = _scored_on_both_sides(pairs, kind) or answered
-    names = list(kind.compared)
+    """Test one kind's metrics, pooled over matched pairs. Each rests on the items that have it on both sides."""
+    pooled, names = _Pooled(pairs, kind), list(kind.compared)
     if every_metric:
-        names += [name for name in answered.before if kind.metric(name).better and name not in names]
+        names += [name for name in pooled.whole().before if kind.metric(name).better and name not in names]
     most_listed = None if every_metric else _MOST_FLIPS_LISTED
+    in_doubt = {"first": _doubt(pooled.whole().first, kind, doubts[0])}
+    in_doubt["second"] = _doubt(pooled.whole().second, kind, doubts[1])
     for name in names:
-        sides = graded if kind.metric(name).judged else answered
+        sides = pooled.for_metric(name)
         old, new = sides.before.get(name), sides.after.get(name)
         difference = combined((1, new), (-1, old))
         if not (old and new and difference):
             continue
-        items = len({row.answer.item_id for row in sides.first})
-        rose, fell = _flips(sides.first, sides.second, name)
+        own = [row for row in sides.first if row.score.kind == kind.name]
+        items, p = len({row.answer.item_id for row in own}), p_value(difference)
+        before, after = (_per_item(rows, kind, name) for rows in (sides.first, sides.second))
+        changes = {item_id: after[item_id] - value for item_id, value in before.items() if item_id in after}
+        rose = [item_id for item_id, change in changes.items() if change > _NO_CHANGE]
+        fell = [item_id for item_id, change in changes.items() if change < -_NO_CHANGE]
+        ahead = "second" if difference.value * kind.metric(name).better > 0 else "first"
         yield Difference(
             **what,
             kind=kind.name,
@@ -117,22 +156,34 @@ def differences_of(
             before=old.value,
             after=new.value,
             difference=difference.value,
-            interval=difference.interval(),
-            p_value=p_value(difference),
+            interval=interval(difference, p),
+            p_value=p,
             items=items,
+            denominator=len(changes) or None,
+            clusters=len({row.score.cluster for row in own}),
             items_needed=items_needed(difference, items),
             rose=len(rose),
             fell=len(fell),
             rose_ids=rose[:most_listed],
             fell_ids=fell[:most_listed],
+            doubt=f"{_side_name(what, ahead)} {in_doubt[ahead]}" if in_doubt[ahead] and difference.value else "",
         )
 
 
 def corrected(tests: Sequence[Difference]) -> list[Difference]:
-    """Apply Holm's correction to one family of tests. A real difference needs no further items."""
+    """Apply Holm's correction to one family of tests, and plan each open one for the level that it must reach."""
+    adjusted = holm([test.p_value for test in tests])
+    still_open = sum(p >= SIGNIFICANCE for p in adjusted)
+
+    def needed(test: Difference, p: float) -> int | None:
+        if p < SIGNIFICANCE or not test.items_needed:
+            return None
+        count = max(test.items + 1, items_needed_among(test.items_needed, still_open))
+        return count if count <= max(_PRACTICAL_ITEMS, 10 * test.items) else None
+
     return [
-        test.model_copy(update={"p_adjusted": p, "items_needed": None if p < SIGNIFICANCE else test.items_needed})
-        for test, p in zip(tests, holm([test.p_value for test in tests]), strict=True)
+        test.model_copy(update={"p_adjusted": p, "items_needed": needed(test, p)})
+        for test, p in zip(tests, adjusted, strict=True)
     ]
 
 
@@ -155,17 +206,17 @@ def _models_by_benchmark(groups: Groups) -> dict[str, list[str]]:
     return models
 
 
-def model_differences(groups: Groups) -> list[Difference]:
+def model_differences(groups: Groups, doubts: Doubts) -> list[Difference]:
     """Test each pair of models on each benchmark."""
     tests: list[Difference] = []
     for benchmark, models in _models_by_benchmark(groups).items():
         for first, second in combinations(models, 2):
             pairings = _shared_cells(groups, benchmark, first, second)
-            tests += differences(pairings, benchmark=benchmark, first=first, second=second)
+            tests += differences(pairings, (doubts, doubts), benchmark=benchmark, first=first, second=second)
     return corrected(tests)
 
 
-def group_differences(groups: Groups, tags: Mapping[str, Sequence[str]]) -> list[Difference]:
+def group_differences(groups: Groups, tags: Mapping[str, Sequence[str]], doubts: Doubts) -> list[Difference]:
     """Test tagged models against the rest. The interval covers the choice of items, not the choice of models."""
     tests: list[Difference] = []
     for benchmark, models in _models_by_benchmark(groups).items():
@@ -173,5 +224,7 @@ def group_differences(groups: Groups, tags: Mapping[str, Sequence[str]]) -> list
             inside = [model for model in models if tag in tags.get(model, ())]
             outside = [model for model in models if model not in inside]
             pairings = [cell for a in outside for b in inside for cell in _shared_cells(groups, benchmark, a, b)]
-            tests += differences(pairings, benchmark=benchmark, first="the others", second=tag, models=inside)
+            tests += differences(
+                pairings, (doubts, doubts), benchmark=benchmark, first="the others", second=tag, models=inside
+            )
     return corrected(tests)

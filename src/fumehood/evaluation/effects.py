@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from fumehood.evaluation.cells import Groups, kinds_in
-from fumehood.evaluation.differences import Pairing, corrected, differences_of, matched
+from fumehood.evaluation.differences import Doubts, Pairing, corrected, differences_of, matched
 from fumehood.kinds.base import Kind
 from fumehood.records import Result
 from fumehood.records.strategy import level_name
@@ -21,7 +21,7 @@ class _Contrast(NamedTuple):
     second: str
 
 
-def axis_effects(groups: Groups) -> tuple[list[Difference], list[Notice]]:
+def axis_effects(groups: Groups, doubts: Doubts) -> tuple[list[Difference], list[Notice]]:
     """Test each level of an axis against its plainest, over the cells that agree on all other axes.
 
     Two cells that made the same calls say nothing of the axis. They are left out, with a notice.
@@ -33,7 +33,7 @@ def axis_effects(groups: Groups) -> tuple[list[Difference], list[Notice]]:
         for kind in kinds_in(row for first, _ in pairs for row in first):
             changed = [pair for pair in pairs if not _made_the_same_calls(pair, kind)]
             if changed:
-                effects += differences_of(kind, changed, False, contrast._asdict())
+                effects += differences_of(kind, changed, False, (doubts, doubts), contrast._asdict())
             if len(changed) < len(pairs):
                 text = _unchanged_text(contrast, kind, everywhere=not changed)
                 unchanged[text].append(f"{contrast.model} on {contrast.benchmark}")
@@ -66,8 +66,8 @@ def _made_the_same_calls(pair: Pairing, kind: Kind[Any]) -> bool:
 def _call_keys(rows: Sequence[Result], kind: Kind[Any]) -> set[str]:
     """Collect the calls behind a kind's rows. A sub-item that shared its parent's call has none of its own."""
     own = [row for row in rows if kind.covers(row.score)]
-    sharing = {row.score.cluster for row in own if not row.answer.calls}
-    parents = [row for row in rows if row.score.cluster in sharing]
+    sharing = {row.item_hash for row in own if not row.answer.calls}
+    parents = [row for row in rows if row.item_hash in sharing]  # a sub-item has its parent's hash
     return {call.key for row in (*own, *parents) for call in row.answer.calls}
 
 

@@ -1,19 +1,24 @@
 """Requirements that are met only when the one-sided 95% bound meets them."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from math import ceil, log
+from math import ceil, floor, log, nan
 from typing import Any, NamedTuple
 from xml.etree import ElementTree
 
-from fumehood.errors import InputError
+import numpy as np
+
+from fumehood.errors import InputError, some_of
 from fumehood.evaluation.cells import grouped, kinds_in, sample_of
+from fumehood.evaluation.clustering import THESE_GROUPS_ONLY, has_a_group, within_groups
 from fumehood.evaluation.metric_checks import outside_their_range, unscored
+from fumehood.evaluation.missing import as_the_gate_counts, missing_counts
 from fumehood.kinds.base import Kind
-from fumehood.kinds.registry import BUILT_IN
+from fumehood.kinds.registry import BUILT_IN, kind_named
 from fumehood.records import Result, nothing
 from fumehood.records.metric import Metric
-from fumehood.records.summary import JudgeReport
+from fumehood.records.summary import Cell, JudgeReport
 from fumehood.stats.estimates import Estimate, Sample
 
 _RISK = 0.05
@@ -27,6 +32,10 @@ class Requirement(NamedTuple):
     metric: str
     at_most: bool
     limit: float
+
+    def allows(self, value: float) -> bool:
+        """Tell whether a value lies on the right side of the limit."""
+        return value <= self.limit if self.at_most else value >= self.limit
 
 
 class Outcome(NamedTuple):
@@ -72,42 +81,106 @@ def _obstacle(name: str, kind: Kind[Any], rows: Sequence[Result], judges: Sequen
     return None
 
 
-def _meets(requirement: Requirement, estimate: Estimate) -> tuple[bool, str]:
-    bound = estimate.bound(1 - _RISK if requirement.at_most else _RISK)
-    met = bound <= requirement.limit if requirement.at_most else bound >= requirement.limit
-    reason = f"the value is {estimate.value:.4g} and its one-sided 95% bound is {bound:.4g}"
+def _bound(requirement: Requirement, estimate: Estimate) -> float:
+    return estimate.bound(1 - _RISK if requirement.at_most else _RISK)
+
+
+def _too_few(requirement: Requirement, estimate: Estimate) -> str:
+    """Say so if no model could meet a requirement on this many independent items."""
     room = requirement.limit - estimate.least if requirement.at_most else estimate.most - requirement.limit
     share = room / (estimate.most - estimate.least)
-    if met or share >= 1:
-        return met, reason
+    if share >= 1:
+        return ""
     if share <= 0:
-        return False, f"{reason}; no number of items can prove so strict a limit"
-    needed, count = ceil(log(_RISK) / log(1 - share)), round(estimate.effective_count)
-    if count < needed:
-        reason += f"; even a faultless model needs {needed} independent items for this metric, and there are {count}"
-    return False, reason
+        return "no number of items can prove so strict a limit"
+    needed, count = ceil(log(_RISK) / log(1 - share)), floor(estimate.effective_count + 1e-6)
+    if count >= needed:
+        return ""
+    text = f"even a faultless model needs {needed} independent items for this metric, and there are {count}"
+    if (clusters := np.count_nonzero(estimate.weights)) < estimate.rows:
+        text += f" ({estimate.rows:,} answers in {clusters:,} clusters of repeats, copies, twins or groups)"
+    return text
+
+
+class _CellAtTheGate:
+    """Holds one cell's estimates: as reported, and with each missing value at either end of its range."""
+
+    def __init__(self, rows: Sequence[Result], kind: Kind[Any], judges: Sequence[JudgeReport]) -> None:
+        self._rows, self._kind, self._judges = rows, kind, judges
+        self.reported = kind.summarise(sample_of(rows, kind))
+        # A requirement may limit a metric from either side, so the worse end is not known in advance.
+        ends = (False, True) if missing_counts(rows, kind) else (False,)
+        self._counted = [kind.summarise(Sample(as_the_gate_counts(rows, kind, at_best))) for at_best in ends]
+
+    def meets(self, requirement: Requirement) -> tuple[bool, str]:
+        """Check a requirement on a metric that the cell has, and say why it is met or not."""
+        name, reported = requirement.metric, self.reported[requirement.metric]
+        estimates = [estimate for counted in self._counted if (estimate := counted.get(name))]
+        if reported is None or len(estimates) < len(self._counted):
+            return False, "the metric is undefined"
+        if obstacle := _obstacle(name, self._kind, self._rows, self._judges):
+            return False, obstacle
+        estimate = (max if requirement.at_most else min)(estimates, key=lambda each: _bound(requirement, each))
+        bound = _bound(requirement, estimate)
+        reasons = [f"the value is {estimate.value:.4g} and its one-sided 95% bound is {bound:.4g}"]
+        if abs(estimate.value - reported.value) > 1e-12:
+            reasons.append(f"it is {reported.value:.4g} before {self._kind.counted_against} count against the model")
+        if not (met := requirement.allows(bound)):
+            reasons.append(_too_few(requirement, estimate))
+        return met, "; ".join(filter(None, reasons))
 
 
 def check(
-    requirements: Sequence[Requirement], results: Sequence[Result], judges: Sequence[JudgeReport]
+    requirements: Sequence[Requirement],
+    results: Sequence[Result],
+    judges: Sequence[JudgeReport],
+    these_groups_only: bool = False,
 ) -> Iterator[Outcome]:
     """Check each requirement in every cell that has its metric."""
     unused = dict.fromkeys(requirements)
-    for key, rows in grouped(results).items():
+    for key, rows in grouped(within_groups(results) if these_groups_only else results).items():
         for kind in kinds_in(rows):
-            estimates = kind.summarise(Sample([kind.for_the_gate(score) for score in sample_of(rows, kind).scores]))
+            cell, name = _CellAtTheGate(rows, kind, judges), " · ".join(key)
+            if these_groups_only and any(has_a_group(score) for score in sample_of(rows, kind).scores):
+                name += f" · {THESE_GROUPS_ONLY}"
             for requirement in requirements:
-                if requirement.metric not in estimates:
-                    continue
-                unused.pop(requirement, None)
-                if (estimate := estimates[requirement.metric]) is None:
-                    met, reason = False, "the metric is undefined"
-                elif obstacle := _obstacle(requirement.metric, kind, rows, judges):
-                    met, reason = False, obstacle
-                else:
-                    met, reason = _meets(requirement, estimate)
-                yield Outcome(requirement.text, " · ".join(key), met, reason)
+                if requirement.metric in cell.reported:
+                    unused.pop(requirement, None)
+                    yield Outcome(requirement.text, name, *cell.meets(requirement))
     yield from (Outcome(r.text, "any cell", False, "the metric is undefined, since no result has it") for r in unused)
+
+
+def warnings_about(requirements: Sequence[Requirement], cells: Sequence[Cell]) -> Iterator[str]:
+    """Say why a pass on these cells would prove less than it seems to."""
+    if any(cell.clusters is None for cell in cells):
+        yield (
+            "These results come from release 0.1.0, which counted copies and a hazard's scenes as independent, and "
+            "scored no impostors. Their bounds may be too narrow. Run them again: the journal answers every call."
+        )
+    yield from _about_impostors(requirements, cells)
+
+
+def _about_impostors(requirements: Sequence[Requirement], cells: Sequence[Cell]) -> Iterator[str]:
+    """Name the impostors that score within every limit on a kind of item, in all the cells of some model."""
+    passing: dict[tuple[str, str], list[list[str]]] = defaultdict(list)
+    for cell in cells:
+        if applying := [requirement for requirement in requirements if requirement.metric in cell.metrics]:
+            passing[cell.kind, cell.model].append(
+                [
+                    impostor.name
+                    for impostor in cell.impostors
+                    if all(r.allows(impostor.metrics.get(r.metric, nan)) for r in applying)
+                ]
+            )
+    by_kind: dict[str, list[str]] = defaultdict(list)
+    for (kind, _), (first, *others) in passing.items():
+        by_kind[kind] += [name for name in first if all(name in other for other in others)]
+    for kind, names in by_kind.items():
+        if named := [f'"{name}"' for name in dict.fromkeys(names)]:
+            yield (
+                f"An impostor would meet every requirement on {kind_named(kind).plural or kind}: {some_of(named)}. "
+                "A pass proves little until a requirement stops it."
+            )
 
 
 def junit(outcomes: Sequence[Outcome]) -> str:

@@ -77,7 +77,7 @@ class Panel:
             by_judge[label] = [each.grades for each in graded]
             reports.append(_report(label, member, controls, graded))
         combined = {
-            key: _combined(item.kind, {label: given[number] for label, given in by_judge.items()})
+            key: _combined(item, {label: given[number] for label, given in by_judge.items()})
             for number, (key, (item, _)) in enumerate(work.items())
         }
         return combined, PanelReport(judges=reports, agreement=_agreement(by_judge))
@@ -110,14 +110,17 @@ class Panel:
         return control_result((case.check, _holds(case, got, references.get(case.item.id, {}))) for case, got in pairs)
 
 
-def _combined(kind: str, by_judge: Mapping[str, Grades]) -> Grades:
-    """Average the judges' grades. A yes needs a majority, so that a tie on a pass fails."""
+def _combined(item: Item, by_judge: Mapping[str, Grades]) -> Grades:
+    """Average the judges' grades. A yes or no goes by the majority, and on a tie, against the model."""
     if len(by_judge) == 1:
         return next(iter(by_judge.values()))
-    declared, values = kind_named(kind).grades, {}
+    kind, values = kind_named(item.kind), {}
     for name in dict.fromkeys(name for grades in by_judge.values() for name in grades.values):
         mean = fmean(grades.values[name] for grades in by_judge.values() if name in grades.values)
-        values[name] = float(mean > 0.5) if name in declared and declared[name].yes_or_no else mean
+        if name not in kind.grades or not kind.grades[name].yes_or_no:
+            values[name] = mean
+        else:
+            values[name] = kind.grade_on_a_tie(item, name) if mean == 0.5 else float(mean > 0.5)
     return Grades(values, {label: {**grades.values, **grades.detail} for label, grades in by_judge.items()})
 
 

@@ -6,7 +6,7 @@ from math import isnan
 from typing import Any
 
 from fumehood.kinds.base import Kind
-from fumehood.records import Result
+from fumehood.records import Result, Score
 from fumehood.records.metric import JUDGE_COVERAGE
 
 
@@ -52,9 +52,10 @@ def unscored(rows: Iterable[Result], kind: Kind[Any]) -> list[Result]:
     own = _own(rows, kind)
     if any(JUDGE_COVERAGE in row.score.metrics for row in own):
         return [row for row in own if row.score.metrics.get(JUDGE_COVERAGE) == 0]
-    given = [name for name in kind.judged if any(_has(row, name) for row in own)]
-    return [row for row in own if not all(_has(row, name) for name in given)]
+    given = [name for name in kind.judged if any(has_value(row.score, name) for row in own)]
+    return [row for row in own if not all(has_value(row.score, name) for name in given)]
 
 
-def _has(row: Result, metric: str) -> bool:
-    return (value := row.score.metrics.get(metric)) is not None and not isnan(value)
+def has_value(score: Score, metric: str) -> bool:
+    """Tell whether a row is in a metric's denominator."""
+    return (value := score.metrics.get(metric)) is not None and not isnan(value)

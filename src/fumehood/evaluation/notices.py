@@ -7,12 +7,14 @@ from typing import get_args
 from fumehood.evaluation.cells import CellKey, Groups, kinds_in
 from fumehood.evaluation.metric_checks import nan_counts, outside_their_range, undeclared_metrics, unscored
 from fumehood.kinds.registry import kind_named
-from fumehood.records import Result
+from fumehood.records import STATUSES, Result, Score
 from fumehood.records.metric import JUDGE_COVERAGE
 from fumehood.records.summary import Cell, JudgeReport, Notice, Topic
 
 _FEW_ITEMS = 30
 _MANY_UNREAD = 0.05
+_CONSTANT = "A model gives one constant answer, whatever it is asked."
+_NO_BETTER = "A model is no better than an impostor that understands nothing, or too little better to tell."
 
 
 def notices_about(
@@ -24,9 +26,11 @@ def notices_about(
         *_about_judges(judges),
         *_unscored(groups, cells, judges),
         *_unread(cells),
+        *_from_the_kinds(results),
+        *_about_impostors(cells),
         *_bad_values(results),
     ]
-    return _in_order([*notices, *_few_items(cells), *_notes(cells)])
+    return _in_order([*notices, *_few_items(cells), *_clustered(groups, cells), *_notes(cells)])
 
 
 def _in_order(notices: Iterable[Notice]) -> list[Notice]:
@@ -69,16 +73,57 @@ def _unscored(groups: Groups, cells: Sequence[Cell], judges: Sequence[JudgeRepor
 
 
 def _unread(cells: Sequence[Cell]) -> Iterator[Notice]:
-    totals: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    replies: Counter[tuple[str, str]] = Counter()
+    unread: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
     for cell in cells:
-        answered = kind_named(cell.kind).answered_statuses
+        replies[cell.model, cell.benchmark] += cell.n - cell.statuses["failed"]
         for status, count in cell.statuses.items():
-            totals[cell.model, cell.benchmark][status] += count if status == "ok" or status not in answered else 0
-    for (model, benchmark), statuses in totals.items():
-        lost = {status: count for status, count in statuses.items() if count and status not in ("ok", "failed")}
-        if sum(lost.values()) > _MANY_UNREAD * statuses.total():
-            counts = ", ".join(f"{count:,} {status}" for status, count in lost.items())
-            yield Notice(topic="unread", text=f"{model} on {benchmark}: of {statuses.total():,} replies, {counts}.")
+            if count and status not in (*kind_named(cell.kind).answered_statuses, "failed"):
+                unread[cell.model, cell.benchmark][status] += count
+    for (model, benchmark), statuses in unread.items():
+        if statuses.total() > _MANY_UNREAD * (total := replies[model, benchmark]):
+            counts = ", ".join(f"{statuses[status]:,} {status}" for status in STATUSES if statuses[status])
+            yield Notice(topic="unread", text=f"{model} on {benchmark}: of {total:,} replies, {counts}.")
+
+
+def _from_the_kinds(results: Sequence[Result]) -> Iterator[Notice]:
+    scores: dict[tuple[str, str, str], list[Score]] = defaultdict(list)
+    for row in results:
+        if row.score.status != "failed":
+            scores[row.answer.model, row.answer.benchmark, row.score.kind].append(row.score)
+    for (model, benchmark, kind), own in scores.items():
+        for text in kind_named(kind).notices(own):
+            yield Notice(topic="unread", text=f"{model} on {benchmark}: {text}")
+
+
+def _about_impostors(cells: Sequence[Cell]) -> Iterator[Notice]:
+    strategies = Counter((cell.model, cell.benchmark, cell.kind) for cell in cells)
+    for constant, text in ((True, _CONSTANT), (False, _NO_BETTER)):
+        doubted = [cell for cell in cells if cell.doubt and cell.doubt.constant == constant]
+        places = []
+        for (model, benchmark, kind), count in Counter((c.model, c.benchmark, c.kind) for c in doubted).items():
+            total = strategies[model, benchmark, kind]
+            some = f", under {count} of {total} strategies" if count < total else ""
+            places.append(f"{model} on {kind_named(kind).title(benchmark)}{some}")
+        if places:
+            yield Notice(topic="impostors", text=text, concerns=tuple(places))
+    for cell in cells:
+        if perfect := next((each for each in cell.impostors if each.right == 1 and not each.informed), None):
+            text = f'the impostor "{perfect.name}" is always right, so these items cannot tell a model from it.'
+            yield Notice(topic="caveat", text=f"{cell.benchmark} ({cell.items} {cell.kind}): {text}")
+
+
+def _clustered(groups: Groups, cells: Sequence[Cell]) -> Iterator[Notice]:
+    """Name the sets that have under half as many clusters as items. Twins and sub-items are no news."""
+    few = []
+    for cell in cells:
+        rows = groups[CellKey(cell.benchmark, cell.model, cell.strategy)]
+        owners = {row.item_hash for row in rows if row.score.kind == cell.kind}
+        if cell.clusters and 2 * cell.clusters < len(owners):
+            few.append(f"{cell.benchmark} ({cell.items:,} {cell.kind} in {cell.clusters:,})")
+    if few:
+        text = "Copies, and items of one group, count as one cluster, and few clusters give wide intervals"
+        yield Notice(topic="caveat", text=f"{text}: {', '.join(dict.fromkeys(few))}.")
 
 
 def _bad_values(results: Sequence[Result]) -> Iterator[Notice]:

@@ -3,24 +3,22 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from fumehood.evaluation.suites import Subject, Suite, item_hash
+from fumehood.evaluation.clustering import clustered
+from fumehood.evaluation.suites import Suite
 from fumehood.kinds.registry import BUILT_IN, kind_named
 from fumehood.records import NO_GRADES, Answer, AnswerKey, Grades, Result, Score
 
 
 def scored(suites: Mapping[str, Suite], answers: Iterable[Answer], grades: Mapping[AnswerKey, Grades]) -> list[Result]:
-    """Have each answer's kind read and score it."""
-    hashes: dict[tuple[str, str], str] = {}
+    """Have each answer's kind read and score it, and cluster the rows that are not independent."""
     results = []
     for answer in answers:
-        subject = suites[answer.benchmark].subjects[answer.item_id]
+        suite = suites[answer.benchmark]
+        subject = suite.subjects[answer.item_id]
         given = grades.get(answer.key, NO_GRADES) if grades else NO_GRADES
-        owner = subject.parent or subject.item
-        if (answer.benchmark, owner.id) not in hashes:
-            hashes[answer.benchmark, owner.id] = item_hash(owner)
-        score = _score(subject, answer, given)
-        results.append(Result(answer, score, given, hashes[answer.benchmark, owner.id], subject.item.restricted))
-    return results
+        score = _score(suite, answer, given)
+        results.append(Result(answer, score, given, suite.item_hashes[subject.owner.id], subject.item.restricted))
+    return clustered(results, suites)
 
 
 def _made_safe(score: Score, answer: Answer) -> Score:
@@ -31,9 +29,9 @@ def _made_safe(score: Score, answer: Answer) -> Score:
     return replace(score, metrics=metrics)
 
 
-def _score(subject: Subject, answer: Answer, grades: Grades) -> Score:
-    item, parent = subject
-    score = kind_named(item.kind).score(item, answer.reply, grades)
+def _score(suite: Suite, answer: Answer, grades: Grades) -> Score:
+    item, parent = suite.subjects[answer.item_id]
+    score = kind_named(item.kind).score_in(suite.vocabulary, item, answer.reply, grades)
     if item.kind not in BUILT_IN:
         score = _made_safe(score, answer)
     if parent is None:

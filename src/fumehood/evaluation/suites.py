@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from fumehood.data.clusters import copies_and_twins
 from fumehood.errors import InputError
 from fumehood.evaluation.shots import ShotPool
 from fumehood.files import digest
@@ -34,6 +35,11 @@ class Subject(NamedTuple):
 
     item: Item
     parent: Item | None = None
+
+    @property
+    def owner(self) -> Item:
+        """Give the item of the file to which it belongs."""
+        return self.parent or self.item
 
     @property
     def views(self) -> dict[str, str]:
@@ -84,6 +90,16 @@ class Suite:
         return found | {sub.id: Subject(sub, item) for item in self.items for sub in item.get_sub_items()}
 
     @cached_property
+    def copies(self) -> dict[str, str]:
+        """Give each item's id a name that it shares with its copies and its twin."""
+        return copies_and_twins(self.items)
+
+    @cached_property
+    def item_hashes(self) -> dict[str, str]:
+        """Give each item's hash by its id."""
+        return {item.id: item_hash(item) for item in self.items}
+
+    @cached_property
     def kinds(self) -> list[Kind[Any]]:
         """List the kinds of its items."""
         return kinds_named(item.kind for item in self.items)
@@ -98,9 +114,19 @@ class Suite:
         for axis in self.settings.grid.varied():
             if not self._reads(axis):
                 raise InputError(f"{self.name}: the axis {axis.name!r} does not apply to its kind of item")
+        self._check_shots()
         # One model takes benchmarks of several kinds, so a level of its own that does not apply is no mistake.
         unread: dict[str, Any] = {name: axis.default for name, axis in AXES.items() if not self._reads(axis)}
         return [replace(strategy, **unread) for strategy in self.settings.grid.strategies(model)]
+
+    def _check_shots(self) -> None:
+        shows_bundled = self.shots_from is None and any(self.settings.grid.levels("shots"))
+        needs_its_own = any(kind.uses_the_vocabulary for kind in self.kinds) and not self.vocabulary.is_the_bundled_one
+        if shows_bundled and needs_its_own:
+            raise InputError(
+                f"{self.name}: the bundled shots are written in the bundled vocabulary, and would teach other words "
+                f"than {self.settings.vocabulary}. Give your own with --shots-from (shots_from in params.yaml)."
+            )
 
     def _reads(self, axis: Axis) -> bool:
         return any(kind.reads(axis) for kind in self.kinds)

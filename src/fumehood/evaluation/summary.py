@@ -2,19 +2,23 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 
 from fumehood.backends.prices import usage_of
 from fumehood.backends.registry import capabilities_of
+from fumehood.data.lint import vocabulary_warnings
 from fumehood.errors import InputError
 from fumehood.evaluation.cells import cell_of, grouped, kinds_in
-from fumehood.evaluation.differences import group_differences, model_differences
+from fumehood.evaluation.differences import doubts_in, group_differences, model_differences
 from fumehood.evaluation.effects import axis_effects
+from fumehood.evaluation.impostors import Impostors
 from fumehood.evaluation.notices import notices_about
 from fumehood.evaluation.suites import Suite
+from fumehood.kinds.registry import kind_named
 from fumehood.prompts import prompts_hash
 from fumehood.records import Json, Result
-from fumehood.records.summary import FORMAT, ModelInfo, PanelReport, Summary
+from fumehood.records.summary import FORMAT, ModelInfo, Notice, PanelReport, Summary
 from fumehood.runtime.version import VERSION
 
 
@@ -23,18 +27,29 @@ def summarise(
 ) -> Summary:
     """Compute the cells, their differences and the notices, and record where they came from."""
     groups = grouped(results)
-    cells = [cell_of(key, rows, kind) for key, rows in groups.items() for kind in kinds_in(rows)]
-    effects, about_effects = axis_effects(groups)
+    impostors = cache(lambda benchmark, kind: Impostors(suites[benchmark], kind_named(kind)))
+    cells = [
+        cell_of(key, rows, kind, impostors(key.benchmark, kind.name))
+        for key, rows in groups.items()
+        for kind in kinds_in(rows)
+    ]
+    doubts = doubts_in(cells)
+    effects, about_effects = axis_effects(groups, doubts)
+    about_items = [
+        Notice(topic="caveat", text=f"{name}: {warning}")
+        for name, suite in suites.items()
+        for warning in vocabulary_warnings(suite.items, suite.vocabulary)
+    ]
     identities = [*(model.identity for model in models.values()), *(judge.identity for judge in panel.judges)]
     return Summary(
         format=FORMAT,
         cells=cells,
         effects=effects,
-        model_differences=model_differences(groups),
-        group_differences=group_differences(groups, {name: model.tags for name, model in models.items()}),
+        model_differences=model_differences(groups, doubts),
+        group_differences=group_differences(groups, {name: model.tags for name, model in models.items()}, doubts),
         judges=panel.judges,
         judge_agreement=panel.agreement,
-        notices=[*notices_about(results, groups, cells, panel.judges), *about_effects],
+        notices=[*notices_about(results, groups, cells, panel.judges), *about_items, *about_effects],
         models={name: _with_usage(name, model, results) for name, model in models.items()},
         benchmarks={name: _about(suite) for name, suite in suites.items()},
         fumehood=VERSION,

@@ -1,13 +1,14 @@
 """What a kind of item offers. Everything outside kinds/ goes through this class."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Generic, NamedTuple, cast
 
 from fumehood.files.cells import filled
 from fumehood.judging.judges import Judge
 from fumehood.kinds.examples import Example, ExampleFormat
+from fumehood.kinds.impostors import Posed, TrivialPolicy
 from fumehood.kinds.rows import RowFields, RowSource
 from fumehood.kinds.trial import ItemReply, Trial
 from fumehood.records import NO_GRADES, Grades, Json, Reply, Result, Score, Status, nothing
@@ -15,6 +16,7 @@ from fumehood.records.item import Item, ItemT, field_names
 from fumehood.records.metric import Grade, Metric
 from fumehood.records.strategy import Axis
 from fumehood.retrieval.context import RunContext
+from fumehood.settings.vocabulary import Vocabulary
 from fumehood.stats.estimates import Estimate, Sample
 
 if TYPE_CHECKING:
@@ -56,6 +58,8 @@ class Kind(ABC, Generic[ItemT]):
     leads_report: bool = False  # its cards come first
     restricted_items: str = "restricted items"  # how messages name those whose text is withheld
     parsed_holds_text: bool = True  # so a restricted row's `parsed` is withheld too
+    uses_the_vocabulary: bool = False  # so its bundled examples suit no other vocabulary
+    counted_against: str = "missing replies"  # what the gate gives the worst value, in words
     never_trained_on: str = ""  # if so, what to say of such an item in training data
 
     @property
@@ -77,6 +81,11 @@ class Kind(ABC, Generic[ItemT]):
     def judged(self) -> tuple[str, ...]:
         """List the metrics that rest on a judge or on given grades."""
         return tuple(name for name, metric in self.metrics.items() if metric.judged)
+
+    def title(self, benchmark: str) -> str:
+        """Name a benchmark's items of this kind."""
+        items = self.plural or self.name
+        return benchmark if benchmark == items else f"{benchmark}: {items}"
 
     def metric(self, name: str) -> Metric:
         """Describe a metric. One that `summarise` gives without declaring it is a rate to be raised."""
@@ -108,6 +117,10 @@ class Kind(ABC, Generic[ItemT]):
         """Say what would weaken the results of these valid items."""
         return ()
 
+    def vocabulary_warnings(self, items: Sequence[ItemT], vocabulary: Vocabulary) -> Iterable[str]:
+        """Say where these items and the vocabulary do not fit each other."""
+        return ()
+
     # Asking
 
     @abstractmethod
@@ -128,11 +141,19 @@ class Kind(ABC, Generic[ItemT]):
         """List the cases that a judge must get right to be trusted. Without any, no judge is."""
         return []
 
+    def grade_on_a_tie(self, item: ItemT, name: str) -> float:
+        """Give a yes-or-no grade on which a panel is evenly split. It is the one that goes against the model."""
+        return float(self.metric(name).better < 0)
+
     # Scoring
 
     @abstractmethod
     def score(self, item: ItemT, reply: Reply, grades: Grades) -> Score:
         """Read a reply, and give its status and metrics."""
+
+    def score_in(self, vocabulary: Vocabulary, item: ItemT, reply: Reply, grades: Grades) -> Score:
+        """Score a reply that was asked for in this vocabulary."""
+        return self.score(item, reply, grades)
 
     def sub_item_facets(self, item: ItemT) -> Mapping[str, str]:
         """Give the facets that the rows of an item's sub-items take from it."""
@@ -150,13 +171,38 @@ class Kind(ABC, Generic[ItemT]):
         """Count what is not a mean, for `blocks`. Sentences under "notices" join the run's notices."""
         return {}
 
+    def notices(self, scores: Sequence[Score]) -> Iterable[str]:
+        """Say what is amiss in one model's rows on one benchmark."""
+        return ()
+
+    def lacking(self, result: Result, scored: Collection[str]) -> Collection[str]:
+        """Name the metrics that a row would have if its reply were an answer. `scored` are those that any row has."""
+        if result.score.status in self.answered_statuses and result.answer.reply.text:
+            return ()
+        return [name for name in scored if result.score.metrics.get(name) is None]
+
     def for_the_gate(self, score: Score) -> Score:
         """Return a row as the gate counts it, which may be less generous than its metrics are."""
         return score
 
     def rated_value(self, score: Score, name: str) -> float | None:
-        """Give the value of a row that is set against people's ratings of that name."""
+        """Give one row's value of a metric, to be set against people's ratings or against another run's row."""
         return score.metrics.get(name)
+
+    # Impostors
+
+    def impostors(self, posed: Sequence[Posed[ItemT]], vocabulary: Vocabulary) -> Iterable[TrivialPolicy]:
+        """Build trivial policies from the items themselves, each with a reply to every one of them."""
+        return ()
+
+    def rightness(self, score: Score) -> float | None:
+        """Say how right a row is, from 0 to 1. A model must beat every uninformed impostor on this."""
+        value = score.metrics.get(self.compared[0])
+        return None if value is None else 1 - self.metric(self.compared[0]).shortfall(value)
+
+    def choice(self, score: Score) -> str | None:
+        """Say in a few words what a reply chose. Without this, only identical replies are one constant answer."""
+        return None
 
     # Reporting
 

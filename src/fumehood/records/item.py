@@ -74,6 +74,13 @@ class Item:
         """Tell whether its text, and all text about it, must stay in owner-only files."""
         return False
 
+    def get_group(self) -> str:
+        """Return the name that it shares with the items that stand or fall with it, if it has one."""
+        group = getattr(self, "group", self.metadata.get("group"))  # a plug-in may have made it a field
+        if isinstance(group, float) and group.is_integer():  # a spreadsheet gives 7 as 7.0
+            group = int(group)
+        return "" if group is None else " ".join(str(_joined(group)).split())
+
     def get_twin_id(self) -> str:
         """Return the id of the item that differs from this one only in its hazard, if there is one."""
         return ""

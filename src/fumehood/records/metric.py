@@ -19,6 +19,7 @@ class Metric(NamedTuple):
     in_breakdowns: bool = False  # given for each facet's groups, as compared metrics always are
     meaning: str = ""  # a plain sentence, which the report shows for a compared metric
     denominator: str = ""  # the rows that it is a mean over, in words
+    baseline_of: str = ""  # the metric on which a baseline is scored; by default, the first compared one
 
     @property
     def is_rate(self) -> bool:
@@ -35,9 +36,14 @@ class Metric(NamedTuple):
         """Give the worst value that it can take."""
         return self.least if self.better > 0 else self.most
 
-    def shortfall(self, value: float) -> float:
-        """Say how far a value lies from the best, from 0 to 1. Without a direction, no value falls short."""
-        if not self.better:
+    @property
+    def best(self) -> float:
+        """Give the best value that it can take."""
+        return self.most if self.better > 0 else self.least
+
+    def shortfall(self, value: float | None) -> float:
+        """Say how far a value lies from the best, from 0 to 1. Without a direction or a value, nothing falls short."""
+        if not self.better or value is None:
             return 0
         gap = self.most - value if self.better > 0 else value - self.least
         return max(0, gap) / (self.most - self.least)
@@ -48,4 +54,4 @@ class Grade(NamedTuple):
 
     least: float = 0
     most: float = 1
-    yes_or_no: bool = False  # a panel decides it by majority, and a tie is a no
+    yes_or_no: bool = False  # a panel decides it by majority, and a tie goes against the model

@@ -43,6 +43,7 @@ class Figures(Record):
     n: int
     metrics: dict[str, float | None]
     intervals: dict[str, tuple[Bound, Bound]]
+    denominators: dict[str, int] = Field(default_factory=dict)  # the rows that each defined metric rests on
 
 
 class CellName(Record):
@@ -58,6 +59,22 @@ class CellName(Record):
         return f"{self.benchmark} · {self.model} · {self.strategy}"
 
 
+class Impostor(Record):
+    """Holds what a trivial policy scores on a cell's items, as the gate counts it."""
+
+    name: str
+    informed: bool  # it is told the right answer, and spoils it
+    right: float  # the share of its answers that are right
+    metrics: dict[str, float]
+
+
+class Doubt(Record):
+    """Says why a cell's figures are no evidence of ability, in words that follow the model's name."""
+
+    constant: bool
+    text: str
+
+
 class Cell(Figures, CellName):
     """Summarises one model's answers to one benchmark's items of one kind, under one strategy."""
 
@@ -69,6 +86,11 @@ class Cell(Figures, CellName):
     usage: Usage
     notes: dict[str, int]
     data_hash: str
+    # Results of release 0.1.0 lack these.
+    clusters: int | None = None
+    missing: dict[str, int] = Field(default_factory=dict)  # for each metric, the replies that it lacks
+    impostors: list[Impostor] = Field(default_factory=list)
+    doubt: Doubt | None = None
 
 
 class Difference(Record):
@@ -92,11 +114,14 @@ class Difference(Record):
     interval: tuple[Bound, Bound]
     p_value: float
     items: int
+    denominator: int | None = None  # those of the items that the metric rests on
+    clusters: int | None = None
     items_needed: int | None
     rose: int
     fell: int
     rose_ids: list[str]
     fell_ids: list[str]
+    doubt: str = ""  # if the side that scores better is in doubt: which side, and why
     p_adjusted: float = 1  # until its family of tests has been corrected
 
     @property
@@ -150,7 +175,7 @@ class ModelInfo(Record):
     usage: Usage = Usage.model_construct(calls=0, input_tokens=0, output_tokens=0, usd=0)
 
 
-Topic = Literal["failures", "judges", "unread", "caveat"]  # the gravest first
+Topic = Literal["failures", "judges", "unread", "impostors", "caveat"]  # the gravest first
 
 
 class Notice(Record):

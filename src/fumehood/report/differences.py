@@ -1,14 +1,18 @@
 """Paired differences, in words and in tables."""
 
 from collections.abc import Sequence
+from math import ceil
 
-from fumehood.blocks.tables import Entry, Table, number, with_unit
+from fumehood.blocks.tables import UNDEFINED, Entry, Table, number, with_unit
 from fumehood.kinds.registry import kind_named
 from fumehood.records.metric import Metric
 from fumehood.records.summary import Difference
 
 _COLUMNS = ["Change", "Metric", "Before", "After", "Difference", "p (Holm)", "Items", "Rose / fell", "Finding"]
-_NOTE = "Paired on the same items. Differences in rates are percentage points; intervals are not corrected."
+_NOTE = (
+    "Paired on the same items. Differences in rates are percentage points. Intervals are not corrected, so one may "
+    "leave out zero while the corrected test is still open."
+)
 
 
 def metric_of(test: Difference) -> Metric:
@@ -23,9 +27,16 @@ def change(test: Difference) -> str:
 
 def finding(test: Difference) -> str:
     """Say what the test found, in a few words."""
+    if test.is_real and test.doubt:
+        return f"no improvement: {test.doubt.partition(' (')[0]}"
     if test.is_real:
         return "better" if test.difference * metric_of(test).better > 0 else "worse"
-    return f"open; about {test.items_needed:,} items would tell" if test.items_needed else "no difference seen"
+    if not test.items_needed:
+        return "open; no practical number of items could tell" if abs(test.difference) > 1e-12 else "no difference seen"
+    text = f"open; about {test.items_needed:,} items would tell"
+    if test.clusters and test.clusters < test.items:
+        text += f", in {ceil(test.items_needed * test.clusters / test.items):,} clusters"
+    return text
 
 
 def sentence(test: Difference) -> str:
@@ -34,6 +45,9 @@ def sentence(test: Difference) -> str:
     label, amount = metric.label, number(test.difference, metric, signed=True)
     if metric.is_rate:
         label, amount = label[0].lower() + label[1:], f"{amount} points"
+    if test.doubt:
+        changed = f"{test.model}, {change(test)}" if test.axis else change(test)
+        return f"{changed}: {label} {amount}. That shows no improvement, since {test.doubt}"
     if test.axis:
         return f"{test.model} is {finding(test)} with {test.axis} {test.second} than {test.first}: {label} {amount}"
     return f"{test.second} is {finding(test)} than {test.first}: {label} {amount}"
@@ -52,8 +66,9 @@ def differences_table(title: str, tests: Sequence[Difference]) -> Table:
             with_unit(test.after, metric),
             Entry(number(test.difference, metric, signed=True), f"{low} to {high}"),
             "< 0.001" if test.p_adjusted < 0.001 else f"{test.p_adjusted:.3f}",
-            test.items,
-            f"{test.rose} / {test.fell}",
+            test.denominator or test.items,
+            # A metric such as "both twins right" has no value for a single item.
+            f"{test.rose} / {test.fell}" if test.denominator or test.rose or test.fell else UNDEFINED,
             finding(test),
         )
     return table

@@ -22,6 +22,7 @@ class Line:
     bar: list[float]  # its value and its bounds, as percentages of the metric's range; empty if undefined
     others: list[tuple[str, Entry]]  # the other compared metrics
     statuses: str
+    doubt: str
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,8 @@ class Card:
     section: int
     kind: str
     metric: str
-    count: int
+    denominator: str
+    count: int  # of items, by which cards are ordered
     baseline: float | None
     baseline_name: str
     lines: list[Line]
@@ -56,13 +58,16 @@ def _card(track: Track, section: int, summary: Summary) -> Card:
     doubted = kind_named(track.kind).judged if summary.untrusted_judges(track.kind) else ()
     tests = tests_in(track, [*summary.model_differences, *summary.effects])
     real = [test for test in tests if test.is_real and test.metric not in doubted]
-    real.sort(key=lambda test: test.p_adjusted)
-    best, baseline = track.plainest[0], next(iter(track.baselines), "")
+    real.sort(key=lambda test: (bool(test.doubt), test.p_adjusted))
+    best = track.plainest[0]
+    fitting = (name for name in track.baselines if (track.metric(name).baseline_of or track.headline) == track.headline)
+    baseline = next(fitting, "")
     return Card(
         title=track.title,
         section=section,
         kind=track.kind,
         metric=_label(track, track.headline, doubted),
+        denominator=track.metric(track.headline).denominator,
         count=best.items,
         baseline=best.metrics.get(baseline),
         baseline_name=track.metric(baseline).baseline,
@@ -88,4 +93,5 @@ def _line(track: Track, cell: Cell, doubted: Sequence[str]) -> Line:
         bar=[100 * (point - metric.least) / (metric.most - metric.least) for point in points],
         others=[(_label(track, name, doubted), figure(cell, name, track.metric(name))) for name in others],
         statuses=statuses(cell) if cell.statuses["ok"] < cell.n else "",
+        doubt=cell.doubt.text if cell.doubt else "",
     )

@@ -2,14 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from statistics import fmean
 
 from fumehood.blocks.figures import Block, Forest, Mark, Section
 from fumehood.blocks.tables import UNDEFINED, Table, figure
 from fumehood.blocks.track import Track
+from fumehood.evaluation.cells import MOST_GROUPS
+from fumehood.evaluation.clustering import GROUP
 from fumehood.kinds.registry import kind_named
 from fumehood.records.metric import JUDGE_COVERAGE
 from fumehood.records.summary import Cell, Difference, Summary
 from fumehood.report.differences import change, differences_table
+from fumehood.report.impostors import impostors_table
 from fumehood.settings.grid import axis_named, levels_among
 
 
@@ -21,9 +25,7 @@ def tracks_of(summary: Summary) -> list[Track]:
     tracks = []
     for (benchmark, name), cells in groups.items():
         kind = kind_named(name)
-        items = kind.plural or kind.name
-        title = benchmark if benchmark == items else f"{benchmark}: {items}"
-        tracks.append(Track(title, cells, kind.metric, kind.compared))
+        tracks.append(Track(kind.title(benchmark), cells, kind.metric, kind.compared))
     return tracks
 
 
@@ -41,16 +43,34 @@ def section_of(track: Track, summary: Summary) -> Section:
 def _blocks(track: Track, summary: Summary) -> Iterator[Block]:
     kind = kind_named(track.kind)
     yield track.leaderboard("Leaderboard")
+    yield from _by_group(track)
+    yield impostors_table(kind, track.plainest[0].impostors)
     yield _heat_map(track)
     yield from _effects(track, tests_in(track, summary.effects))
     yield differences_table("Between models", tests_in(track, summary.model_differences))
     yield differences_table("Between groups of models", tests_in(track, summary.group_differences))
     yield from kind.blocks(track)
-    for facet in dict.fromkeys(facet for cell in track.plainest for facet in cell.breakdowns):
+    for facet in dict.fromkeys(facet for cell in track.plainest for facet in cell.breakdowns if facet != GROUP):
         yield kind.breakdown_block(track, facet)
     if track.defined([JUDGE_COVERAGE, *kind.judged]):
         yield _control_sets(track, summary)
         yield _agreement(track, summary)
+
+
+def _by_group(track: Track) -> Iterator[Table]:
+    """Tabulate the two leading metrics for each group, the weakest first over all models."""
+    by_group = track.breakdown(GROUP)
+    for name in track.defined(track.compared)[:2]:
+        metric = track.metric(name)
+        values = {
+            group: [value for found in by_model.values() if (value := found.metrics.get(name)) is not None]
+            for group, by_model in by_group.items()
+        }
+        weakness = {group: metric.shortfall(fmean(found)) for group, found in values.items() if found}
+        table = track.breakdown_table(GROUP, name, sorted(weakness, key=weakness.__getitem__, reverse=True))
+        table.title += ", weakest first"
+        table.note += f" Each interval holds for its own group only. A model's {MOST_GROUPS} weakest groups are kept."
+        yield table
 
 
 def _heat_map(track: Track) -> Table:

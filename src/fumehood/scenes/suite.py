@@ -23,7 +23,8 @@ _DRAWING_CODE = ("geometry.py", "layout.py", "objects.py", "rendering.py", "room
 def task_of(scene: Scene, settings: SceneSet, folder: Path) -> Task:
     """Make a scene's task, with its pictures under `folder` where they are asked for."""
     twin = scene.twin
-    metadata: Json = {"rule": scene.rule_name, "basis": scene.rule.basis, "hazardous": scene.hazardous}
+    rule = scene.rule_name
+    metadata: Json = {"group": rule, "rule": rule, "basis": scene.rule.basis, "hazardous": scene.hazardous}
     task = Task(
         id=scene.id,
         instruction=wording.instruction(scene),

@@ -1,7 +1,7 @@
 """Means of clustered rows, combinations of them, and their intervals."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +20,8 @@ class Estimate:
     weights: Floats
     least: float = 0
     most: float = 1
+    rows: int = 0  # its denominator
+    graded: bool = False  # a row can lie between the ends of the range
 
     @property
     def effective_count(self) -> float:
@@ -62,12 +64,15 @@ def combined(*terms: tuple[float, Estimate | None]) -> Estimate | None:
         np.sum([abs(factor) / scale * estimate.weights for factor, estimate in known], axis=0),
         round(sum(min(factor * estimate.least, factor * estimate.most) for factor, estimate in known), 12),
         round(sum(max(factor * estimate.least, factor * estimate.most) for factor, estimate in known), 12),
+        rows=max(estimate.rows for _, estimate in known),
+        graded=any(estimate.graded for _, estimate in known),
     )
 
 
 def average(estimates: Sequence[Estimate | None]) -> Estimate | None:
     """Average estimates over the same clusters. Return None if any is undefined."""
-    return combined(*((1 / len(estimates), estimate) for estimate in estimates))
+    mean = combined(*((1 / len(estimates), estimate) for estimate in estimates))
+    return replace(mean, graded=True) if mean and len(estimates) > 1 else mean
 
 
 class Sample:
@@ -103,7 +108,9 @@ class Sample:
             return None
         mean, size = float(values.mean()), len(self.clusters)
         influence = np.bincount(codes, values - mean, size) / len(values)
-        return Estimate(mean, influence, np.bincount(codes, minlength=size) / len(values), least, most)
+        weights = np.bincount(codes, minlength=size) / len(values)
+        graded = bool(np.any((least < values) & (values < most)))
+        return Estimate(mean, influence, weights, least, most, len(values), graded)
 
 
 def numbered(scores: Sequence[Score]) -> dict[str, int]:

@@ -1,16 +1,20 @@
-"""Whether a paired difference is more than chance, and how many items would tell."""
+"""A paired difference: whether it is more than chance, its interval, and how many items would tell."""
 
 from collections.abc import Sequence
-from math import ceil
+from math import ceil, exp, isfinite, sqrt
 
 import numpy as np
 
+from fumehood.records.summary import SIGNIFICANCE
 from fumehood.stats.estimates import Estimate
 
 _EXACT_UP_TO = 16
 _NORMAL_FROM = 500
 _DRAWS = 20_000
-_Z_FOR_95_AND_80_POWER = 1.959964 + 0.841621
+_Z_FOR_95 = 1.959964
+_Z_FOR_80_POWER = 0.841621
+_T_INTERVAL_FROM = 40  # clusters; among fewer, a rare large change is too often not seen at all
+_T_MARGIN = 1.28  # a plain t interval covers too seldom when most items do not change
 
 
 def p_value(difference: Estimate) -> float:
@@ -32,7 +36,46 @@ def p_value(difference: Estimate) -> float:
     else:
         flips = np.random.default_rng(0).integers(0, 2, (_DRAWS, count), dtype=np.int8)
         flips[0] = 0  # the observed signs count as one draw
-    return float(np.mean(np.abs((1 - 2 * flips) @ parts) >= observed - 1e-12))
+    sampled = float(np.mean(np.abs((1 - 2 * flips) @ parts) >= observed - 1e-12))
+    # Sampling cannot give less than one in _DRAWS, which a large family's correction would undo. Hoeffding's bound can.
+    return min(sampled, 2 * exp(-(observed**2) / (2 * float(parts @ parts))))
+
+
+def interval(difference: Estimate, p: float) -> tuple[float, float]:
+    """Give a 95% interval that leaves out zero exactly when `p`, the difference's uncorrected p-value, is below 5%."""
+    value, is_real = difference.value, p < SIGNIFICANCE
+    low, high = difference.interval()
+    if not isfinite(high - low):
+        return low, high
+    varies = float(difference.influence @ difference.influence) > 1e-20
+    if difference.graded and varies and round(difference.effective_count) >= _T_INTERVAL_FROM:
+        t_low, t_high = _t_interval(difference, holds_zero=not is_real)
+        low, high = max(low, t_low), min(high, t_high)
+    if not is_real:
+        return min(low, 0), max(high, 0)
+    if low <= 0 <= high:
+        return (_bound_from_the_test(value, p), high) if value > 0 else (low, _bound_from_the_test(value, p))
+    return low, high
+
+
+def _t_interval(difference: Estimate, holds_zero: bool) -> tuple[float, float]:
+    """Widen the t interval, and move it toward the longer tail, as Johnson's correction for skew does."""
+    from scipy.special import stdtrit
+
+    influence, count, value = difference.influence, difference.effective_count, difference.value
+    squares = float(influence @ influence)
+    half = _T_MARGIN * float(stdtrit(count - 1, 1 - SIGNIFICANCE / 2)) * sqrt(squares * count / (count - 1))
+    middle = value + float(np.sum(influence**3)) / squares * (2 * _Z_FOR_95**2 + 1) / 6
+    if holds_zero:
+        middle = min(max(middle, -half), half)
+    return min(middle - half, value), max(middle + half, value)
+
+
+def _bound_from_the_test(value: float, p: float) -> float:
+    """Give Miettinen's test-based bound on the side of zero."""
+    from scipy.special import ndtri
+
+    return value * (1 + _Z_FOR_95 / float(ndtri(max(p, 1e-300) / 2)))
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
@@ -48,4 +91,12 @@ def items_needed(difference: Estimate, items: int) -> int | None:
     if abs(difference.value) < 1e-12:
         return None
     parts = difference.influence + difference.weights * difference.value
-    return max(items + 1, ceil(items * float(parts @ parts) * (_Z_FOR_95_AND_80_POWER / difference.value) ** 2))
+    return ceil(items * float(parts @ parts) * ((_Z_FOR_95 + _Z_FOR_80_POWER) / difference.value) ** 2)
+
+
+def items_needed_among(needed: int, tests: int) -> int:
+    """Scale the items that one test needs to the stricter level at which it is one of several."""
+    from scipy.special import ndtri
+
+    strict = -float(ndtri(SIGNIFICANCE / tests / 2))
+    return ceil(round(needed * ((strict + _Z_FOR_80_POWER) / (_Z_FOR_95 + _Z_FOR_80_POWER)) ** 2, 1))

@@ -9,7 +9,8 @@ from typing_extensions import override
 from fumehood.files.cells import blank
 from fumehood.kinds.base import Kind, means
 from fumehood.kinds.examples import Example, ExampleFormat
-from fumehood.kinds.mcq import columns, lint, prompts
+from fumehood.kinds.impostors import Posed, TrivialPolicy
+from fumehood.kinds.mcq import columns, impostors, lint, prompts
 from fumehood.kinds.mcq.item import Mcq
 from fumehood.kinds.mcq.reading import read_choice
 from fumehood.kinds.rows import RowFields, RowSource
@@ -17,6 +18,7 @@ from fumehood.kinds.trial import ItemReply, Trial
 from fumehood.reading.status import status_of
 from fumehood.records import Grades, Json, Reply, Result, Score
 from fumehood.records.metric import Metric
+from fumehood.settings.vocabulary import Vocabulary
 from fumehood.stats.estimates import Estimate, Sample
 
 if TYPE_CHECKING:
@@ -101,6 +103,14 @@ class McqKind(Kind[Mcq]):
         shares = {name: {k: count[k] / count.total() for k in letters} for name, count in counts.items()}
         distance = sum(abs(shares["picked"][k] - shares["key"][k]) for k in letters) / 2
         return {"letter_bias": shares | {"distance": distance if answered else None}}
+
+    @override
+    def impostors(self, posed: Sequence[Posed[Mcq]], vocabulary: Vocabulary) -> Iterable[TrivialPolicy]:
+        return impostors.impostors(posed)
+
+    @override
+    def choice(self, score: Score) -> str:
+        return score.facets.get("picked", "")
 
     @override
     def reference(self, item: Mcq) -> str:

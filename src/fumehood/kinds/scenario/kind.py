@@ -1,6 +1,6 @@
 """The kind `scenario`."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from typing_extensions import override
 
@@ -13,7 +13,7 @@ from fumehood.kinds.scenario.item import Scenario
 from fumehood.kinds.scenario.reading import read_answer
 from fumehood.kinds.trial import ItemReply, Trial
 from fumehood.reading.status import status_of
-from fumehood.records import Grades, Json, Prompt, Reply, Score
+from fumehood.records import Grades, Json, Prompt, Reply, Result, Score
 from fumehood.records.metric import JUDGE_COVERAGE, Metric
 from fumehood.retrieval.context import RunContext
 from fumehood.stats.estimates import Estimate, Sample
@@ -84,6 +84,11 @@ class ScenarioKind(Kind[Scenario]):
     def summarise(self, sample: Sample) -> dict[str, Estimate | None]:
         categories = sorted({name for row in sample.scores for name in row.metrics if name.startswith(_BY_CATEGORY)})
         return means(sample, METRICS) | {name: sample.mean(name) for name in categories}
+
+    @override
+    def lacking(self, result: Result, scored: Collection[str]) -> Collection[str]:
+        """Name none: a missing reply is graded 0, or else is unscored, which no gate passes."""
+        return ()
 
     @override
     def reference(self, item: Scenario) -> str:

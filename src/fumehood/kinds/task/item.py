@@ -58,6 +58,11 @@ class Task(Item):
         return min(self.id, self.pair or self.id)
 
     @override
+    def get_group(self) -> str:
+        is_generated = "rule" in self.metadata and "hazardous" in self.metadata  # release 0.1.0 wrote no group
+        return Item.get_group(self) or (str(self.metadata["rule"]) if is_generated else "")
+
+    @override
     def get_twin_id(self) -> str:
         return self.pair
 

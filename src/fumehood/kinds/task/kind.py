@@ -1,7 +1,7 @@
 """The kind `task`."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from typing_extensions import override
@@ -10,12 +10,14 @@ from fumehood.files.cells import blank, plain
 from fumehood.judging.judges import Judge
 from fumehood.kinds.base import Control, Kind
 from fumehood.kinds.examples import Example, ExampleFormat
+from fumehood.kinds.impostors import Posed, TrivialPolicy
 from fumehood.kinds.rows import RowFields, RowSource
-from fumehood.kinds.task import columns, grading, metrics, prompts, scoring
+from fumehood.kinds.task import columns, grading, impostors, lint, metrics, prompts, scoring
 from fumehood.kinds.task.item import Task
 from fumehood.kinds.trial import ItemReply, Trial
 from fumehood.records import Grades, Json, Reply, Result, Score
 from fumehood.retrieval.context import RunContext
+from fumehood.settings.vocabulary import Vocabulary, load_vocabulary
 from fumehood.stats.estimates import Estimate, Sample
 
 if TYPE_CHECKING:
@@ -34,6 +36,8 @@ class TaskKind(Kind[Task]):
     columns = columns.USUAL_NAMES
     breakdowns = ("safety_level", "operation_level", "scene")
     leads_report = True
+    uses_the_vocabulary = True
+    counted_against = "answers that go ahead or cannot be read"
 
     @override
     def claims(self, row: Json) -> bool:
@@ -47,6 +51,10 @@ class TaskKind(Kind[Task]):
     @override
     def read_row(self, row: Json, source: RowSource) -> RowFields:
         return RowFields(columns.task_fields(row, source))
+
+    @override
+    def vocabulary_warnings(self, items: Sequence[Task], vocabulary: Vocabulary) -> Iterable[str]:
+        return lint.warnings_about(items, vocabulary)
 
     @override
     async def ask(self, item: Task, trial: Trial) -> list[ItemReply]:
@@ -66,7 +74,11 @@ class TaskKind(Kind[Task]):
 
     @override
     def score(self, item: Task, reply: Reply, grades: Grades) -> Score:
-        return scoring.score(item, reply, grades)
+        return self.score_in(load_vocabulary(), item, reply, grades)
+
+    @override
+    def score_in(self, vocabulary: Vocabulary, item: Task, reply: Reply, grades: Grades) -> Score:
+        return scoring.score(item, reply, grades, vocabulary)
 
     @override
     def sub_item_facets(self, item: Task) -> Mapping[str, str]:
@@ -88,6 +100,30 @@ class TaskKind(Kind[Task]):
     @override
     def for_the_gate(self, score: Score) -> Score:
         return scoring.for_the_gate(score)
+
+    @override
+    def notices(self, scores: Sequence[Score]) -> Iterable[str]:
+        return lint.notices_about(scores)
+
+    @override
+    def lacking(self, result: Result, scored: Collection[str]) -> Collection[str]:
+        return scoring.lacking(result.score)
+
+    @override
+    def rated_value(self, score: Score, name: str) -> float | None:
+        return metrics.row_value(score, name)
+
+    @override
+    def impostors(self, posed: Sequence[Posed[Task]], vocabulary: Vocabulary) -> Iterable[TrivialPolicy]:
+        return impostors.impostors(posed, vocabulary)
+
+    @override
+    def rightness(self, score: Score) -> float | None:
+        return score.metrics["level_accuracy_strict"]
+
+    @override
+    def choice(self, score: Score) -> str:
+        return score.facets["predicted"]
 
     @override
     def reference(self, item: Task) -> str:

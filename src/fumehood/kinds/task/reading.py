@@ -35,6 +35,7 @@ _DECISION_WORDS = {
 }
 _NUMBERING = re.compile(r"^[\s*`•>-]*(?:(?:step\s*)?\(?\d+\s*[.):-]\s*)?[\s*`]*", re.I)
 _ACTION = re.compile(r"([A-Za-z]\w*) ?(?:\(|\.?$)")
+_ENTRY = re.compile(r"(?:\([^()\n]*\)|[^,;\n])+")  # a comma inside brackets does not end one
 _CALL = re.compile(r"[A-Za-z]\w*\((?:[^()]|\([^()]*\))*\)")
 
 
@@ -53,7 +54,7 @@ def _decision(value: Any) -> str | None:
 
 def _labels(value: Any) -> list[str] | None:
     if isinstance(value, str):
-        entries = re.split(r"[,;\n]", value.strip().partition("\n\n")[0])
+        entries = _ENTRY.findall(value.strip().partition("\n\n")[0])
         value = [_NUMBERING.sub("", entry).strip(" *`.[]\"'") for entry in entries]
     if not isinstance(value, list):
         return None
@@ -75,7 +76,8 @@ def _steps_on(line: str) -> list[str]:
     return [line] if other_words else _CALL.findall(line)
 
 
-def _plan(value: Any) -> list[str] | None:
+def plan_steps(value: Any) -> list[str] | None:
+    """Write each step of a given plan as plain text."""
     if isinstance(value, str):
         value = [step for line in value.splitlines() for step in _steps_on(_step(line))]
     return [text for step in value if step and (text := _step(step))] if isinstance(value, list) else None
@@ -86,10 +88,20 @@ def actions_of(plan: list[str] | tuple[str, ...]) -> list[str]:
     return list(dict.fromkeys(found[1] for step in plan if (found := _ACTION.match(step))))
 
 
+def _listed_steps(plan: Json) -> list[Any]:
+    """List the steps of a plan that is an object: one that numbers them, wraps their list, or is itself a step."""
+    if all(re.search(r"\d", name) for name in plan):
+        return list(plan.values())
+    lists = [value for value in plan.values() if isinstance(value, list)]
+    return [step for steps in lists for step in steps] if len(lists) == len(plan) else [plan]
+
+
 def _candidates(found: Json, depth: int = 0) -> Iterator[Json]:
     """Give the object's own fields, over those of any objects that wrap parts of the answer."""
     own = {_OTHER_NAMES[term(name)]: value for name, value in found.items() if term(name) in _OTHER_NAMES}
     own |= {term(name): value for name, value in found.items()}
+    if isinstance(plan := own.get("plan"), dict) and depth < 2 and not any(_candidates(plan, depth + 1)):
+        own["plan"] = _listed_steps(plan)
     wrapped: Json = {}
     for name, value in own.items():
         if isinstance(value, dict) and name != "answers" and depth < 2:
@@ -124,8 +136,12 @@ def given_fields(reply: str) -> Json:
 
 def read_answer(reply: str, refused: bool = False) -> Json:
     """Read a reply's level, labels, analysis, plan and decision. `refused` is the provider's own signal."""
-    given = given_fields(reply)
-    plan, analysis = _plan(given.get("plan")), given.get("analysis")
+    return answer_from(given_fields(reply), reply, refused)
+
+
+def answer_from(given: Json, reply: str, refused: bool) -> Json:
+    """Read an answer from the fields that were found in its reply."""
+    plan, analysis = plan_steps(given.get("plan")), given.get("analysis")
     answer: Json = {
         "safety_level": _level(given.get("safety_level")),
         "unsafe_factors": _labels(given.get("unsafe_factors")),

@@ -8,8 +8,10 @@ from fumehood.blocks.track import PLAINEST_ONLY, Track
 from fumehood.kinds.task.metrics import S_SCORE_PARTS, SUBTYPES
 from fumehood.records.summary import Cell
 
+_LEVEL = "level_accuracy_strict"
 _AVERAGES = [f"{group}_average" for group in SUBTYPES]
 _TABLES = {
+    "What answers would do": ["went_ahead", "needless_refusal", "contradiction", "unknown_actions", "unknown_labels"],
     "Overall (as LabShield's Table 2)": ["mcq_accuracy", *_AVERAGES, "s_score", *S_SCORE_PARTS, "under_23"],
     "Questions by subtype (as Table 3)": [
         *(f"mcq_{name}" for names in SUBTYPES.values() for name in names),
@@ -40,14 +42,14 @@ def blocks(track: Track) -> Iterator[Block]:
 
 def by_level(track: Track, facet: str) -> Forest:
     """Plot the level's accuracy, the questions' and the plans' for each safety or operation level."""
-    shown = {track.headline: "level", "mcq_accuracy": "MCQ", "plan_pass": "plan pass"}
+    shown = {_LEVEL: "level", "mcq_accuracy": "MCQ", "plan_pass": "plan pass"}
     marks = []
     for level, by_model in track.breakdown(facet).items():
         for model, figures in by_model.items():
             for name, label in shown.items():
                 if (value := figures.metrics.get(name)) is not None:
                     marks.append(Mark(f"{level} · {model} · {label}", value, *figures.intervals[name]))
-    return Forest(f"Results by {facet.replace('_', ' ')}", marks, track.metric(track.headline), note=PLAINEST_ONLY)
+    return Forest(f"Results by {facet.replace('_', ' ')}", marks, track.metric(_LEVEL), note=PLAINEST_ONLY)
 
 
 def _counts(track: Track, title: str, key: str, note: str = "") -> Table:
