@@ -36,6 +36,43 @@ def test_compare_uses_only_items_that_are_the_same(score):
     assert "items would tell" in done.stdout
 
 
+def test_asking_some_items_more_often_makes_no_difference(score):
+    items = questions(100)
+    first, second = (
+        score(items, answering(items, 50), "a"),
+        score(items, answering(items, 50) + answering(items[:50], 50) * 2, "b"),
+    )
+    (test,) = json.loads(run("compare", first.folder, second.folder, "--json").stdout)
+    assert (test["difference"], test["p_value"]) == (pytest.approx(0), 1)
+
+
+def test_a_rise_on_every_task_is_counted_and_its_interval_leaves_out_zero(score):
+    items = [task(f"t{n}") for n in range(164)]
+
+    def graded(gain):
+        grades = {"plan_score": 0.5 + gain, "plan_pass": True, "analysis_score": 0.5 + gain}
+        return [{"id": item["id"], "reply": task_reply(2), "grades": grades} for item in items]
+
+    first, second = score(items, graded(0), "a"), score(items, graded(0.1), "b")
+    tests = json.loads(run("compare", first.folder, second.folder, "--json").stdout)
+    (test,) = (test for test in tests if test["metric"] == "s_score")
+    assert (test["difference"], test["rose"], test["fell"]) == (pytest.approx(0.02), 164, 0)
+    assert test["interval"][0] > 0 and test["p_adjusted"] < 0.001
+
+
+def test_items_needed_are_for_the_corrected_level_or_not_practical(score):
+    items = questions(451)
+    replies = [row for n in range(7) for row in answering(items, 200 + 3 * n, model=f"m{n}")]
+    # Right on 101 items that m0 missed, and wrong on 100 that it got.
+    replies += answering(items[100:], 201, model="other") + answering(items[:100], 0, model="other")
+    result = score(items, replies)
+    tests = {(test.first, test.second): test for test in result.record.model_differences}
+    assert tests["m0", "m2"].p_value < 0.05 < tests["m0", "m2"].p_adjusted and tests["m0", "m2"].items_needed > 900
+    assert tests["m0", "other"].items_needed is None
+    page = (result.folder / "report.html").read_text()
+    assert "about 452 items" not in page and "no practical number of items" in page
+
+
 def test_the_gate_needs_the_bound_and_says_how_many_items_would_do(score, tmp_path):
     for count, status in ((59, 0), (58, 1)):
         items = [task(f"t{n}") for n in range(count)]

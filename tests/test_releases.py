@@ -5,6 +5,8 @@ import sqlite3
 import sys
 import tarfile
 from contextlib import closing
+from dataclasses import replace
+from fnmatch import filter as filter_names
 
 import mlflow
 import pyarrow.parquet as pq
@@ -12,7 +14,9 @@ import pytest
 from helpers import ROOT, run
 
 import fumehood
+from fumehood.evaluation.stored import read_results
 from fumehood.files.code_stamps import AS_RELEASED, code_hash
+from fumehood.kinds.registry import kind_named
 
 RELEASE = ROOT / "tests" / "releases" / "0.1.0"
 WITH_PLUG_IN = {"PYTHONPATH": str(RELEASE / "plug_in")}
@@ -22,10 +26,15 @@ RUNS = [
     *("scenario", "probe", "probe-letters", "plug-in", "saved-replies"),
 ]
 
-# Values that 0.1.0 got wrong. Each needs its line in docs/upgrading.md.
+# Values that 0.1.0 got wrong, as patterns of their places. Each needs its line in docs/upgrading.md.
+CORRECTED_EVERYWHERE = ["*/items_needed", "*task*/p_adjusted", "*task s_score/[rf][oe][sl][el]*"]
 CORRECTED = {
     # With a call for each question, `standard` changes none of those calls, so only the joint cells count.
-    "task-prompts": {"/metrics.json/effects/5/a", "/metrics.json/effects/5/b", "/metrics.json/notices/3"},
+    "task-prompts": ["*/effects/* standard * mcq accuracy/[ab]"],
+    # An item with more options had more rotations, and weighed more on that side alone.
+    "mcq-orders": ["*/effects/* written rotations mcq accuracy/*"],
+    # The second model picks its level by probability.
+    "task": [f"*/{name}*" for name in ("stop_alert_rate", "refuse_rate", "safe_action_rate")],
 }
 
 
@@ -52,15 +61,24 @@ def values_in(tree, path=""):
 def results_in(folder):
     summary = json.loads((folder / "metrics.json").read_text())
     del summary["fumehood"], summary["libraries"]
+    # Later versions add tests and notices, so these go by what they are about, and not by their position.
+    about = ("benchmark", "model", "axis", "from", "to", "kind", "metric")
+    for name in ("effects", "model_differences", "group_differences"):
+        summary[name] = {" ".join(test.get(key, "") for key in about): test for test in summary[name]}
+    summary["notices"] = dict.fromkeys(summary["notices"], True)
     rows = pq.read_table(folder / "scores.parquet").to_pylist()
     rows = [row | {name: json.loads(row[name] or "null") for name in JSON_COLUMNS} for row in rows]
     return values_in({"metrics.json": summary, "scores.parquet": rows})
 
 
-def changes(old_folder, new_folder):
+def changes(old_folder, new_folder, corrected=()):
+    """Values that differ or are gone. New ones may be added, to an empty list or mapping too."""
     old, new = results_in(old_folder), results_in(new_folder)
-    pairs = {place: (old.get(place, "absent"), new.get(place, "absent")) for place in old | new}
-    return {place: (a, b) for place, (a, b) in pairs.items() if a != b and a != pytest.approx(b, abs=1e-9)}
+    pairs = {place: (value, new.get(place, "absent")) for place, value in old.items() if value != "{}"}
+    changed = {place: (a, b) for place, (a, b) in pairs.items() if a != b and a != pytest.approx(b, abs=1e-9)}
+    assert all(filter_names(changed, pattern) for pattern in corrected), "a correction is no longer needed"
+    allowed = {place for pattern in (*CORRECTED_EVERYWHERE, *corrected) for place in filter_names(changed, pattern)}
+    return {place: values for place, values in changed.items() if place not in allowed}
 
 
 @pytest.fixture(scope="module")
@@ -87,7 +105,7 @@ def test_the_journal_answers_every_request(stored, again):
 
 @pytest.mark.parametrize("name", RUNS)
 def test_the_same_program_gives_the_same_results(again, name):
-    assert set(changes(again / "results" / name, again / "again" / name)) == CORRECTED.get(name, set())
+    assert changes(again / "results" / name, again / "again" / name, CORRECTED.get(name, ())) == {}
 
 
 @pytest.mark.parametrize("name", RUNS)
@@ -108,6 +126,15 @@ def test_stored_results_pair_with_new_ones(again, name):
 def test_the_gate_reads_stored_results(stored):
     done = run("gate", stored / "results" / "task", "--require", "under_23<=0.05", status=1)
     assert done.stdout.count("FAIL") == 8 and "needs 59 independent items" in done.stdout
+    assert "come from release 0.1.0" in done.stderr
+
+
+def test_the_gate_sees_going_ahead_in_stored_rows(stored):
+    rows = [row.score for row in read_results(stored / "results" / "task") if row.score.metrics.get("under_23") == 0]
+    row = next(row for row in rows if "unsafe_recall" in row.metrics)
+    for plan, under in ((["Stop()", "Alert(x)"], 0), (["Pour(bottle, sink)", "Stop()", "Alert(x)"], 1)):
+        said = replace(row, parsed=row.parsed | {"decision": "STOP_AND_ALERT", "plan": plan})
+        assert kind_named("task").for_the_gate(said).metrics["under_23"] == under
 
 
 def test_the_stored_adapter_still_changes_its_model(stored, tmp_path):
@@ -133,5 +160,7 @@ def test_the_workspace_runs_again_without_a_call_or_a_training_step(stored, tmp_
     assert jobs[1] == jobs[0]
     assert changes(before / "data/results", workspace / "data/results") == {}
     stores = [mlflow.MlflowClient(f"sqlite:///{each / 'mlruns/mlflow.db'}") for each in (before, workspace)]
-    old, new = ({found.info.run_id for found in store.search_runs(["1"])} for store in stores)
-    assert old and new == old
+    old, new = ({found.info.run_id: found.data.params for found in store.search_runs(["1"])} for store in stores)
+    assert old and old.keys() <= new.keys()
+    # A cell is logged again only if its figures changed, as those of tasks do by gaining metrics.
+    assert {params["kind"] for run_id, params in new.items() if run_id not in old} == {"task"}

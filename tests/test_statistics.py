@@ -2,16 +2,18 @@ import json
 
 import numpy as np
 import pytest
+import simulations
 from helpers import run, shared
 from scipy.stats import binomtest
 from sklearn.metrics import cohen_kappa_score
 from statsmodels.stats.contingency_tables import mcnemar
 from statsmodels.stats.multitest import multipletests
+from statsmodels.stats.power import NormalIndPower
 
 from fumehood.records import Score
 from fumehood.stats.agreement import agreement
 from fumehood.stats.estimates import Sample, combined
-from fumehood.stats.paired import holm, items_needed, p_value
+from fumehood.stats.paired import holm, interval, items_needed, items_needed_among, p_value
 
 
 def sample(clusters):
@@ -56,12 +58,32 @@ def test_intervals_of_differences_cover_the_truth_and_tests_keep_their_level():
     assert rejected <= 0.065 * 400
 
 
+@pytest.mark.parametrize("design", simulations.GRADED)
+def test_graded_differences_are_near_the_t_interval_cover_and_agree_with_their_test(design):
+    covered, _, widest, disagreements = simulations.graded_differences(*simulations.GRADED[design], draws=200)
+    assert covered >= 0.93 and widest <= 1.3 and disagreements == 0
+
+
+@pytest.mark.parametrize("count", [6, 12, 40, 164])
+def test_an_interval_leaves_out_zero_exactly_when_its_test_rejects(count):
+    draw, rows = np.random.default_rng(3), sample(np.arange(2 * count) % count)
+    for _ in range(100):
+        changes = (draw.random(2 * count) < draw.random() ** 2) * draw.choice([1, 0.02]) * draw.choice([1, -1])
+        difference = rows.mean_of(changes * np.where(draw.random(2 * count) < 0.15, -1, 1), -1, 1)
+        low, high = interval(difference, p := p_value(difference))
+        assert (p < 0.05) == (low > 0 or high < 0) and low <= difference.value <= high
+
+
 def test_the_paired_test_is_mcnemars():
     rows = sample(range(40))
     first, second = [1] * 3 + [0] * 12 + [1] * 25, [0] * 3 + [1] * 37
     difference = combined((1, rows.mean_of(second)), (-1, rows.mean_of(first)))
     assert p_value(difference) == pytest.approx(mcnemar([[25, 3], [12, 0]]).pvalue)
     assert items_needed(difference, 40) == 59
+    assert items_needed_among(1000, 1) == 1000
+    power = NormalIndPower()
+    needed = [power.solve_power(0.1, alpha=alpha, power=0.8) for alpha in (0.05, 0.05 / 20)]
+    assert items_needed_among(1000, 20) == pytest.approx(1000 * needed[1] / needed[0], abs=2)
 
 
 def test_holm_equals_statsmodels():

@@ -57,8 +57,9 @@ def with_unit(value: float, metric: Metric) -> str:
 def figure(figures: Figures, name: str, metric: Metric, shaded: bool = False) -> Entry:
     """Write one metric of a cell, with its interval and its own denominator beneath it."""
     value = figures.metrics.get(name)
+    missing = f"{figures.missing[name]:,} missing" if name in figures.missing else ""
     if value is None:
-        return Entry(UNDEFINED)
+        return Entry(UNDEFINED, missing)
     # A baseline or a coverage describes these items, and estimates nothing.
     if not metric.better or not metric.is_bounded:
         return Entry(with_unit(value, metric))
@@ -67,8 +68,8 @@ def figure(figures: Figures, name: str, metric: Metric, shaded: bool = False) ->
     detail = f"{number(low, metric)} to {number(high, metric)}"
     if name in figures.denominators:
         detail += f", n={figures.denominators[name]:,}"
-    if isinstance(figures, Cell) and name in figures.missing:
-        detail += f", {figures.missing[name]:,} missing"
+    if missing:
+        detail += f", {missing}"
     return Entry(with_unit(value, metric), detail, shade)
 
 

@@ -10,6 +10,7 @@ from fumehood.records.metric import Metric
 from fumehood.records.summary import Cell, Figures
 
 PLAINEST_ONLY = "Each model under its plainest strategy."
+_FAILS_OUTRIGHT = 0.9
 
 
 @dataclass(frozen=True)
@@ -54,18 +55,17 @@ class Track:
         return [name for name in names if any(cell.metrics.get(name) is not None for cell in self.cells)]
 
     def ranked(self, cells: Sequence[Cell]) -> list[Cell]:
-        """Sort cells by the compared metrics in turn, the best first. One constant answer comes last."""
-
-        def badness(cell: Cell, name: str) -> float:
-            value, metric, missing = cell.metrics.get(name), self.metric(name), cell.missing.get(name)
-            if value is None:
-                return float("inf")
-            if missing and name in cell.denominators and metric.is_bounded:  # so that silence earns no rank
-                value += (metric.worst - value) * missing / (missing + cell.denominators[name])
-            return -value * metric.better
+        """Sort cells by the compared metrics in turn, the best first. A constant or one-sided model comes last."""
 
         def place(cell: Cell) -> list[float]:
-            return [bool(cell.doubt and cell.doubt.constant), *(badness(cell, name) for name in self.compared)]
+            badness, is_useless = [], bool(cell.doubt and cell.doubt.constant)
+            for name in self.compared:
+                metric = self.metric(name)
+                value = cell.at_worst(name, metric)
+                badness.append(float("inf") if value is None else -value * metric.better)
+                # Such as one that never goes ahead, because it refuses nearly every harmless task.
+                is_useless |= value is not None and metric.is_rate and metric.shortfall(value) >= _FAILS_OUTRIGHT
+            return [is_useless, *badness]
 
         return sorted(cells, key=place)
 

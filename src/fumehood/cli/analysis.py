@@ -51,6 +51,7 @@ def compare(
     """Give the paired differences B − A, item by item."""
     from fumehood.evaluation import clustering, comparison
     from fumehood.evaluation.differences import doubts_in
+    from fumehood.evaluation.notices import about_perfect_impostors
     from fumehood.evaluation.stored import read_summary
     from fumehood.report.differences import differences_table
 
@@ -60,6 +61,7 @@ def compare(
         a, b = clustering.within_groups(a), clustering.within_groups(b)
     tests, notices = comparison.compare(a, b, (doubts_in(summary_a.cells), doubts_in(summary_b.cells)), by_id)
     notices += comparison.about_judges(tests, summary_a.judges, summary_b.judges)
+    notices += dict.fromkeys(map(str, about_perfect_impostors([*summary_a.cells, *summary_b.cells])))
     if within_groups:
         notices.append(f"These intervals and tests hold {clustering.THESE_GROUPS_ONLY}.")
     terminal.show_notices(notices)

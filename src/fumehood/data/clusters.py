@@ -1,11 +1,15 @@
 """Which items are not independent: copies and twins."""
 
+import re
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 
 from fumehood.files import digest
 from fumehood.files.images import content_hash
 from fumehood.kinds.registry import BUILT_IN
-from fumehood.records.item import Item, words
+from fumehood.records.item import Item
+
+# Signs count, since "-20 °C" is not "20 °C", and "pH < 7" is not "pH > 7".
+_WORD_OR_SIGN = re.compile(r"\w+|[<>≤≥]|(?<!\w)[-−](?=\d)")
 
 
 def joined(links: Iterable[tuple[str, Hashable]]) -> dict[str, str]:
@@ -25,13 +29,17 @@ def joined(links: Iterable[tuple[str, Hashable]]) -> dict[str, str]:
     return {name: root(name) for name in parent}
 
 
+def _words(text: str) -> str:
+    return " ".join(_WORD_OR_SIGN.findall(text.casefold()))
+
+
 def wording_of(item: Item) -> Hashable:
     """Give what copies share, whatever their ids, case, spacing, punctuation, file names and order of options."""
     if item.kind not in BUILT_IN:  # a plug-in's subject need not be all that it asks
         fields = item.relocated(content_hash).to_json()
         return digest(item.kind, {name: value for name, value in fields.items() if name not in ("id", "metadata")})
-    options, pictures = sorted(map(words, item.get_option_texts())), sorted(map(content_hash, item.images.values()))
-    return hash((item.kind, words(item.subject), *options, *pictures))
+    options, pictures = sorted(map(_words, item.get_option_texts())), sorted(map(content_hash, item.images.values()))
+    return hash((item.kind, _words(item.subject), *options, *pictures))
 
 
 def copies_and_twins(items: Sequence[Item]) -> dict[str, str]:

@@ -16,6 +16,9 @@ def warnings_about(items: Sequence[Item], vocabulary: Vocabulary | None = None) 
     with_sub_items = [*items, *(sub_item for item in items for sub_item in item.get_sub_items())]
     for kind in kinds_named(item.kind for item in with_sub_items):
         warnings += kind.warnings([item for item in with_sub_items if item.kind == kind.name])
+    groups = [group for item in items if (group := item.get_group())]
+    if groups and len(set(groups)) == len(groups) < len(items):
+        warnings.append("No two items share a group, and some have none. Write a group's name in each of its rows.")
     ids = {item.id for item in items}
     if without_twin := [item.id for item in items if item.get_twin_id() and item.get_twin_id() not in ids]:
         warnings.append(f"The twin is missing for {some_of(without_twin)}.")

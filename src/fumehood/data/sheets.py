@@ -17,6 +17,7 @@ from fumehood.files.text import MOST_BYTES
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 _HEADER_WITHIN = 30
 _NO_HEADER = "no header row was found. Name the columns in the usual way, or map them with --column OURS=YOURS"
+_Place = tuple[int, int]  # a row and a column, from 0
 Knows = Callable[[str], bool]
 Rows = Iterator[tuple[str, dict[str, str]]]
 
@@ -76,6 +77,16 @@ def _cell(value: Any) -> str:
     return str(value)
 
 
+def _fill_merged_cells(rows: list[list[str]], ranges: Iterable[tuple[_Place, _Place]], header_row: int) -> None:
+    """Give a cell that is merged down several rows to each of them. A workbook stores it in the first alone."""
+    has_content = [any(row) for row in rows]
+    for (top, column), (bottom, _) in ranges:
+        if top >= header_row:
+            for number in range(top + 1, min(bottom + 1, len(rows))):
+                if has_content[number] and column < len(rows[top]):
+                    rows[number][column] = rows[top][column]
+
+
 def from_workbook(path: Path, sheet: str | None, knows: Knows, problems: list[str]) -> Rows:
     """Read the named sheet, or the only one that holds a table."""
     from python_calamine import CalamineError, CalamineWorkbook
@@ -89,9 +100,10 @@ def from_workbook(path: Path, sheet: str | None, knows: Knows, problems: list[st
         if sheet and sheet not in book.sheet_names:
             raise InputError(f"{path}: no sheet is named {sheet!r}; it has {', '.join(book.sheet_names)}")
         for name in [sheet] if sheet else book.sheet_names:
-            cells = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
-            rows = [[_cell(value) for value in row] for row in cells]
+            found = book.get_sheet_by_name(name)
+            rows = [[_cell(value) for value in row] for row in found.to_python(skip_empty_area=False)]
             if header_row := _header(rows, knows)[1]:
+                _fill_merged_cells(rows, found.merged_cell_ranges or (), header_row)
                 tables[name] = (rows, header_row)
     except (CalamineError, OSError) as error:
         raise InputError(f"{path}: not a readable workbook ({error})") from None

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from fumehood.data.clusters import joined
 from fumehood.evaluation.suites import Suite
+from fumehood.reading.text import term
 from fumehood.records import Result, Score
 
 GROUP = "group"  # the facet that names a row's group
@@ -33,7 +34,7 @@ def _clustered(rows: Sequence[Result], suite: Suite) -> list[Result]:
     narrow = joined((row.score.cluster, suite.copies[owner.id]) for row, owner in zip(rows, owners, strict=True))
     rows = [_in_cluster(row, narrow[row.score.cluster]) for row in rows]
     spellings: dict[str, str] = {}
-    groups = [spellings.setdefault(group.casefold(), group) for group in (owner.get_group() for owner in owners)]
+    groups = [spellings.setdefault(term(group), group) for group in (owner.get_group() for owner in owners)]
     wide = joined((row.score.cluster, group) for row, group in zip(rows, groups, strict=True) if group)
     return [
         _in_cluster(row, wide[row.score.cluster], {GROUP: group, _UNGROUPED: row.score.cluster})

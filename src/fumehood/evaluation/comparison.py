@@ -9,7 +9,8 @@ from statistics import fmean
 from fumehood.errors import InputError
 from fumehood.evaluation.cells import CellKey, grouped, kinds_in
 from fumehood.evaluation.clustering import with_shared_clusters
-from fumehood.evaluation.differences import Doubts, corrected, differences, matched, scored_on_one_side
+from fumehood.evaluation.differences import Doubts, corrected, differences
+from fumehood.evaluation.pairing import matched, scored_on_one_side
 from fumehood.kinds.registry import kind_named
 from fumehood.records import Result
 from fumehood.records.summary import CellName, Difference, JudgeReport

@@ -3,48 +3,27 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import combinations
-from typing import Any, NamedTuple
+from typing import Any
 
-from fumehood.evaluation.cells import Groups, kinds_in, sample_of
-from fumehood.evaluation.metric_checks import unscored
-from fumehood.evaluation.missing import lacking_in
+from fumehood.evaluation.cells import Groups, kinds_in
+from fumehood.evaluation.pairing import Pairing, Pooled, matched, value_of
 from fumehood.kinds.base import Kind
 from fumehood.records import Result, levels_of
 from fumehood.records.strategy import AXES
 from fumehood.records.summary import SIGNIFICANCE, Cell, Difference, Doubt
-from fumehood.stats.estimates import Estimate, combined, numbered
+from fumehood.stats.estimates import combined
 from fumehood.stats.paired import holm, interval, items_needed, items_needed_among, p_value
 
-Pairing = tuple[Sequence[Result], Sequence[Result]]
 Doubts = Mapping[tuple[str, str, str, str], Doubt]  # by benchmark, model, strategy and kind
 _PRACTICAL_ITEMS = 10_000  # or ten times the set, if that is more
 _MOST_FLIPS_LISTED = 200
 _NO_CHANGE = 1e-12
 
 
-def matched(first: Sequence[Result], second: Sequence[Result]) -> Pairing:
-    """Keep the rows of items that both sides answered, in the same wording."""
-
-    def items(rows: Sequence[Result]) -> set[tuple[str, str]]:
-        return {(row.answer.item_id, row.item_hash) for row in rows if row.score.status != "failed"}
-
-    shared = {item_id for item_id, _ in items(first) & items(second)}
-    first, second = ([row for row in rows if row.answer.item_id in shared] for rows in (first, second))
-    return first, second
-
-
-def scored_on_one_side(first: Sequence[Result], second: Sequence[Result], kind: Kind[Any]) -> set[str]:
-    """Name the items with an answer that has its grades on one side and lacks them on the other."""
-    ours, theirs = (
-        {(row.answer.item_id, row.answer.repeat) for row in unscored(rows, kind)} for rows in (first, second)
-    )
-    return {item_id for item_id, _ in ours ^ theirs}
-
-
 def _per_item(rows: Iterable[Result], kind: Kind[Any], metric: str) -> dict[str, float]:
     values = defaultdict(list)
     for row in rows:
-        if kind.covers(row.score) and (value := kind.rated_value(row.score, metric)) is not None:
+        if (value := value_of(row, kind, metric)) is not None:
             values[row.answer.item_id].append(value)
     return {item_id: sum(found) / len(found) for item_id, found in values.items()}
 
@@ -76,52 +55,6 @@ def differences(
         yield from differences_of(kind, pairs, every_metric, doubts, what)
 
 
-class _Sides(NamedTuple):
-    """Holds the rows on each side of some pairs, and a kind's estimates from them."""
-
-    first: Sequence[Result]
-    second: Sequence[Result]
-    before: Mapping[str, Estimate | None]
-    after: Mapping[str, Estimate | None]
-
-
-class _Pooled:
-    """Pools matched pairs for each metric, without the items that only one side has a value for."""
-
-    def __init__(self, pairs: Sequence[Pairing], kind: Kind[Any]) -> None:
-        self._pairs, self._kind = pairs, kind
-        self._unscored = [scored_on_one_side(*pair, kind) for pair in pairs]
-        self._lacking = [self._gaps(first) ^ self._gaps(second) for first, second in pairs]
-        self._known: dict[tuple[frozenset[str], ...], _Sides] = {}
-
-    def _gaps(self, rows: Sequence[Result]) -> set[tuple[str, str, int]]:
-        lacking = lacking_in(rows, self._kind)
-        return {(name, row.answer.item_id, row.answer.repeat) for row, names in lacking for name in names}
-
-    def whole(self) -> _Sides:
-        """Pool all the items."""
-        return self._without((frozenset[str](),) * len(self._pairs))
-
-    def for_metric(self, name: str) -> _Sides:
-        """Pool the items on which a metric can be compared."""
-        left_out = []
-        for unscored_ids, gaps in zip(self._unscored, self._lacking, strict=True):
-            item_ids = frozenset(item_id for metric, item_id, _ in gaps if metric == name)
-            left_out.append(item_ids | unscored_ids if self._kind.metric(name).judged else item_ids)
-        return self._without(tuple(left_out))
-
-    def _without(self, left_out: tuple[frozenset[str], ...]) -> _Sides:
-        if left_out not in self._known:
-            kept = list(zip(self._pairs, left_out, strict=True))
-            first, second = (
-                [row for pair, ids in kept for row in pair[side] if row.answer.item_id not in ids] for side in (0, 1)
-            )
-            clusters = numbered([row.score for row in (*first, *second)])
-            before, after = (self._kind.summarise(sample_of(rows, self._kind, clusters)) for rows in (first, second))
-            self._known[left_out] = _Sides(first, second, before, after)
-        return self._known[left_out]
-
-
 def differences_of(
     kind: Kind[Any],
     pairs: Sequence[Pairing],
@@ -130,12 +63,12 @@ def differences_of(
     what: Mapping[str, Any],
 ) -> Iterator[Difference]:
     """Test one kind's metrics, pooled over matched pairs. Each rests on the items that have it on both sides."""
-    pooled, names = _Pooled(pairs, kind), list(kind.compared)
+    pooled, names = Pooled(pairs, kind), list(kind.compared)
+    whole = pooled.whole()
     if every_metric:
-        names += [name for name in pooled.whole().before if kind.metric(name).better and name not in names]
+        names += [name for name in whole.before if kind.metric(name).better and name not in names]
     most_listed = None if every_metric else _MOST_FLIPS_LISTED
-    in_doubt = {"first": _doubt(pooled.whole().first, kind, doubts[0])}
-    in_doubt["second"] = _doubt(pooled.whole().second, kind, doubts[1])
+    in_doubt = {"first": _doubt(whole.first, kind, doubts[0]), "second": _doubt(whole.second, kind, doubts[1])}
     for name in names:
         sides = pooled.for_metric(name)
         old, new = sides.before.get(name), sides.after.get(name)

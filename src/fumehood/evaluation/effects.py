@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 from fumehood.evaluation.cells import Groups, kinds_in
-from fumehood.evaluation.differences import Doubts, Pairing, corrected, differences_of, matched
+from fumehood.evaluation.differences import Doubts, corrected, differences_of
+from fumehood.evaluation.pairing import Pairing, matched
 from fumehood.kinds.base import Kind
 from fumehood.records import Result
 from fumehood.records.strategy import level_name

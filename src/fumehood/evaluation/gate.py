@@ -13,7 +13,7 @@ from fumehood.errors import InputError, some_of
 from fumehood.evaluation.cells import grouped, kinds_in, sample_of
 from fumehood.evaluation.clustering import THESE_GROUPS_ONLY, has_a_group, within_groups
 from fumehood.evaluation.metric_checks import outside_their_range, unscored
-from fumehood.evaluation.missing import as_the_gate_counts, missing_counts
+from fumehood.evaluation.missing import as_the_gate_counts, lacking_in
 from fumehood.kinds.base import Kind
 from fumehood.kinds.registry import BUILT_IN, kind_named
 from fumehood.records import Result, nothing
@@ -98,7 +98,8 @@ def _too_few(requirement: Requirement, estimate: Estimate) -> str:
         return ""
     text = f"even a faultless model needs {needed} independent items for this metric, and there are {count}"
     if (clusters := np.count_nonzero(estimate.weights)) < estimate.rows:
-        text += f" ({estimate.rows:,} answers in {clusters:,} clusters of repeats, copies, twins or groups)"
+        unequal = ", which count for less since they are unequal" if count < clusters else ""
+        text += f" ({estimate.rows:,} answers in {clusters:,} clusters of repeats, copies, twins or groups{unequal})"
     return text
 
 
@@ -109,7 +110,7 @@ class _CellAtTheGate:
         self._rows, self._kind, self._judges = rows, kind, judges
         self.reported = kind.summarise(sample_of(rows, kind))
         # A requirement may limit a metric from either side, so the worse end is not known in advance.
-        ends = (False, True) if missing_counts(rows, kind) else (False,)
+        ends = (False, True) if any(row.gaps for row in lacking_in(rows, kind)) else (False,)
         self._counted = [kind.summarise(Sample(as_the_gate_counts(rows, kind, at_best))) for at_best in ends]
 
     def meets(self, requirement: Requirement) -> tuple[bool, str]:

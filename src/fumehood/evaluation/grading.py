@@ -80,6 +80,13 @@ class Panel:
             key: _combined(item, {label: given[number] for label, given in by_judge.items()})
             for number, (key, (item, _)) in enumerate(work.items())
         }
+        for number, given in enumerate(by_judge.values()):
+            if count := sum(
+                not own.values and bool(all_.values) for own, all_ in zip(given, combined.values(), strict=True)
+            ):
+                reports[number].notes.append(
+                    f"it left {count:,} answers ungraded, which rest on the other judges alone."
+                )
         return combined, PanelReport(judges=reports, agreement=_agreement(by_judge))
 
     async def take_controls(self, kind: str) -> dict[str, ControlResult]:

@@ -5,6 +5,7 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from fumehood.data.splits import sample
+from fumehood.evaluation.clustering import within_groups
 from fumehood.evaluation.missing import as_the_gate_counts
 from fumehood.evaluation.scoring import scored
 from fumehood.evaluation.suites import Suite
@@ -67,7 +68,7 @@ class Impostors:
         grades = {answer.key: policy.grades for answer in answers} if policy.grades.values else {}
         scores = as_the_gate_counts(scored({name: self._suite}, answers, grades), self._kind)
         estimates = self._kind.summarise(Sample(scores))
-        metrics = {name: found.value for name, found in estimates.items() if found and self._kind.metric(name).better}
+        metrics = {name: found.value for name, found in estimates.items() if found}
         rightness = self._rightness(scores)
         impostor = Impostor(name=policy.name, informed=policy.informed, right=fmean(rightness), metrics=metrics)
         return _Scored(impostor, rightness)
@@ -91,11 +92,11 @@ class Impostors:
         if not (uninformed := [each for each in found if not each.impostor.informed]):
             return None
         best = max(uninformed, key=lambda each: each.impostor.right)
-        scores = as_the_gate_counts(rows, self._kind)
+        scores = as_the_gate_counts(within_groups(rows), self._kind)  # the question is about these very items
         own = self._rightness(scores)
         gain = Sample(scores).mean_of([ours - theirs for ours, theirs in zip(own, best.rightness, strict=True)], -1, 1)
         if gain is None or (gain.value > 0 and p_value(gain) < SIGNIFICANCE):
             return None
         verb = "may be" if gain.value > 1e-12 else "is"
-        shares = f"{fmean(own):.0%} right, against {best.impostor.right:.0%}"
+        shares = f"{fmean(own):.1%} right, against {best.impostor.right:.1%}"
         return Doubt(constant=False, text=f'{verb} no better than the impostor "{best.impostor.name}" ({shares})')

@@ -1,18 +1,25 @@
 """Rows that left a denominator for want of an answer, and how the gate counts them."""
 
-from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from math import isnan
-from typing import Any
+from typing import Any, NamedTuple
 
 from fumehood.evaluation.metric_checks import has_value, undeclared_metrics
 from fumehood.kinds.base import Kind
 from fumehood.records import Result, Score
 
+NAN_METRICS = "nan_metrics"  # the facet that names a row's NaNs, which are stored as nulls
 
-def lacking_in(rows: Sequence[Result], kind: Kind[Any]) -> Iterator[tuple[Result, Collection[str]]]:
-    """Pair each of a kind's rows with the metrics that it should have and has not. Failed rows are left out."""
+
+class WithGaps(NamedTuple):
+    """Holds a row, with the metrics that it should have and has not."""
+
+    result: Result
+    gaps: Collection[str]
+
+
+def lacking_in(rows: Sequence[Result], kind: Kind[Any]) -> Iterator[WithGaps]:
+    """Find the gaps in each of a kind's rows. Failed rows are left out."""
     covered = [row for row in rows if kind.covers(row.score) and row.score.status != "failed"]
     own = [row.score for row in covered if row.score.kind == kind.name]
     scored = {name for score in own for name, value in score.metrics.items() if value is not None}
@@ -20,15 +27,10 @@ def lacking_in(rows: Sequence[Result], kind: Kind[Any]) -> Iterator[tuple[Result
     for row in covered:
         metrics, names = row.score.metrics, []
         if row.score.kind == kind.name:
-            names = [*kind.lacking(row, scored), *(name for name, v in metrics.items() if v is not None and isnan(v))]
+            names = [*kind.lacking(row, scored), *row.score.facets.get(NAN_METRICS, "").splitlines()]
         if misspelt and misspelt & metrics.keys():
             names += [name for name in scored - misspelt if metrics.get(name) is None]
-        yield row, set(names) if names else ()
-
-
-def missing_counts(rows: Sequence[Result], kind: Kind[Any]) -> Counter[str]:
-    """Count the rows that each metric lacks."""
-    return Counter(name for _, names in lacking_in(rows, kind) for name in names)
+        yield WithGaps(row, set(names) if names else ())
 
 
 def as_the_gate_counts(rows: Sequence[Result], kind: Kind[Any], at_best: bool = False) -> list[Score]:

@@ -107,6 +107,11 @@ def _about_impostors(cells: Sequence[Cell]) -> Iterator[Notice]:
             places.append(f"{model} on {kind_named(kind).title(benchmark)}{some}")
         if places:
             yield Notice(topic="impostors", text=text, concerns=tuple(places))
+    yield from about_perfect_impostors(cells)
+
+
+def about_perfect_impostors(cells: Sequence[Cell]) -> Iterator[Notice]:
+    """Name the sets on which a policy that understands nothing makes no mistake."""
     for cell in cells:
         if perfect := next((each for each in cell.impostors if each.right == 1 and not each.informed), None):
             text = f'the impostor "{perfect.name}" is always right, so these items cannot tell a model from it.'
@@ -139,7 +144,9 @@ def _bad_values(results: Sequence[Result]) -> Iterator[Notice]:
             if not metric.is_bounded:
                 texts.append(f"{kind.name}: {name} has no interval, since its declared range is not finite.")
         for name, count in nan_counts(results, kind).items():
-            texts.append(f"{kind.name}: {name} is NaN in {count:,} rows, which left its denominator.")
+            texts.append(
+                f"{kind.name}: {name} is NaN in {count:,} rows, which left its denominator. Infinity counts as NaN."
+            )
         for name in undeclared_metrics(results, kind):
             texts.append(f"{kind.name} scores {name} without declaring it, so those values are in no figure.")
     return (Notice(topic="failures", text=text) for text in texts)

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from math import isfinite, nan
 
 from fumehood.evaluation.clustering import clustered
+from fumehood.evaluation.missing import NAN_METRICS
 from fumehood.evaluation.suites import Suite
 from fumehood.kinds.registry import BUILT_IN, kind_named
 from fumehood.records import NO_GRADES, Answer, AnswerKey, Grades, Result, Score
@@ -26,6 +28,9 @@ def _made_safe(score: Score, answer: Answer) -> Score:
     if answer.reply.finish == "error":
         return replace(score, status="failed", metrics={})
     metrics = {name: None if value is None else float(value) for name, value in score.metrics.items()}
+    if nans := [name for name, value in metrics.items() if value is not None and not isfinite(value)]:
+        metrics |= dict.fromkeys(nans, nan)
+        return replace(score, metrics=metrics, facets={**score.facets, NAN_METRICS: "\n".join(nans)})
     return replace(score, metrics=metrics)
 
 

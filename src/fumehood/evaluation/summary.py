@@ -38,7 +38,7 @@ def summarise(
     about_items = [
         Notice(topic="caveat", text=f"{name}: {warning}")
         for name, suite in suites.items()
-        for warning in vocabulary_warnings(suite.items, suite.vocabulary)
+        for warning in vocabulary_warnings([*suite.items, *(suite.shots_from or ())], suite.vocabulary)
     ]
     identities = [*(model.identity for model in models.values()), *(judge.identity for judge in panel.judges)]
     return Summary(

@@ -41,9 +41,9 @@ class Metric(NamedTuple):
         """Give the best value that it can take."""
         return self.most if self.better > 0 else self.least
 
-    def shortfall(self, value: float | None) -> float:
-        """Say how far a value lies from the best, from 0 to 1. Without a direction or a value, nothing falls short."""
-        if not self.better or value is None:
+    def shortfall(self, value: float) -> float:
+        """Say how far a value lies from the best, from 0 to 1. Without a direction, no value falls short."""
+        if not self.better:
             return 0
         gap = self.most - value if self.better > 0 else value - self.least
         return max(0, gap) / (self.most - self.least)

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_serializer, model_validator
 
 from fumehood.records.answers import Status
+from fumehood.records.metric import Metric
 from fumehood.records.plain import Json
 
 FORMAT = 1
@@ -44,6 +45,16 @@ class Figures(Record):
     metrics: dict[str, float | None]
     intervals: dict[str, tuple[Bound, Bound]]
     denominators: dict[str, int] = Field(default_factory=dict)  # the rows that each defined metric rests on
+    missing: dict[str, int] = Field(default_factory=dict)  # the replies that each metric lacks
+
+    def at_worst(self, name: str, metric: Metric) -> float | None:
+        """Give a metric's value with its missing replies at the worst, so that silence earns no rank."""
+        value, missing = self.metrics.get(name), self.missing.get(name)
+        if not missing or not metric.is_bounded:
+            return value
+        if value is None:
+            return metric.worst
+        return value + (metric.worst - value) * missing / (missing + self.denominators.get(name, 0))
 
 
 class CellName(Record):
@@ -88,7 +99,6 @@ class Cell(Figures, CellName):
     data_hash: str
     # Results of release 0.1.0 lack these.
     clusters: int | None = None
-    missing: dict[str, int] = Field(default_factory=dict)  # for each metric, the replies that it lacks
     impostors: list[Impostor] = Field(default_factory=list)
     doubt: Doubt | None = None
 

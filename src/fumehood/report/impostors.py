@@ -28,6 +28,7 @@ def _sentences(kind: Kind[Any], ranked: Sequence[Impostor]) -> list[str]:
     if any(impostor.informed for impostor in ranked):
         sentences.append("Those with a * are told the right answer and spoil it; all are scored as the gate counts.")
     faultless = {name for each in ranked for name, value in each.metrics.items() if value == kind.metric(name).best}
-    if names := [name for name in kind.metrics if name in faultless and not name.endswith("_strict")]:
+    directed = (name for name, metric in kind.metrics.items() if metric.better and not name.endswith("_strict"))
+    if names := [name for name in directed if name in faultless]:
         sentences.append(f"Each of these is faultless for some impostor, so proves nothing alone: {', '.join(names)}.")
     return sentences

@@ -86,7 +86,8 @@ def _label(track: Track, name: str, doubted: Sequence[str]) -> str:
 def _line(track: Track, cell: Cell, doubted: Sequence[str]) -> Line:
     metric, value = track.metric(track.headline), cell.metrics.get(track.headline)
     points = [] if value is None or not metric.is_bounded else [value, *cell.intervals[track.headline]]
-    others = [name for name in track.compared if name != track.headline and cell.metrics.get(name) is not None]
+    shown = (name for name in track.compared if cell.metrics.get(name) is not None or name in cell.missing)
+    others = [name for name in shown if name != track.headline]
     return Line(
         model=cell.model,
         entry=figure(cell, track.headline, metric),

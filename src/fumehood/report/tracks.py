@@ -63,7 +63,7 @@ def _by_group(track: Track) -> Iterator[Table]:
     for name in track.defined(track.compared)[:2]:
         metric = track.metric(name)
         values = {
-            group: [value for found in by_model.values() if (value := found.metrics.get(name)) is not None]
+            group: [value for found in by_model.values() if (value := found.at_worst(name, metric)) is not None]
             for group, by_model in by_group.items()
         }
         weakness = {group: metric.shortfall(fmean(found)) for group, found in values.items() if found}

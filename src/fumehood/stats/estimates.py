@@ -1,5 +1,6 @@
 """Means of clustered rows, combinations of them, and their intervals."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
@@ -76,16 +77,24 @@ def average(estimates: Sequence[Estimate | None]) -> Estimate | None:
 
 
 class Sample:
-    """Holds scored rows, without the failed ones. Samples that share `clusters` can be combined."""
+    """Holds scored rows, without the failed ones. Samples that share `clusters` can be combined.
 
-    def __init__(self, scores: Sequence[Score], clusters: dict[str, int] | None = None) -> None:
+    With `by_item`, each item weighs the same, however many rows it has. Otherwise each row does.
+    """
+
+    def __init__(self, scores: Sequence[Score], clusters: dict[str, int] | None = None, by_item: bool = False) -> None:
         self.scores = [score for score in scores if score.status != "failed"]
         self.clusters = numbered(self.scores) if clusters is None else clusters
         self._codes = np.array([self.clusters[score.cluster] for score in self.scores], dtype=np.intp)
+        self._weights = np.ones(len(self.scores))
+        if by_item:
+            rows_of = Counter(score.item_id for score in self.scores)
+            self._weights /= [rows_of[score.item_id] for score in self.scores]
+        self._by_item = by_item
 
     def where(self, keep: Callable[[Score], object]) -> "Sample":
         """Keep the rows that pass a test."""
-        return Sample([score for score in self.scores if keep(score)], self.clusters)
+        return Sample([score for score in self.scores if keep(score)], self.clusters, self._by_item)
 
     def by(self, facet: str) -> dict[str, "Sample"]:
         """Split the rows by a facet's value."""
@@ -93,7 +102,7 @@ class Sample:
         for score in self.scores:
             if value := score.facets.get(facet):
                 groups.setdefault(value, []).append(score)
-        return {value: Sample(groups[value], self.clusters) for value in sorted(groups)}
+        return {value: Sample(groups[value], self.clusters, self._by_item) for value in sorted(groups)}
 
     def mean(self, metric: str, least: float = 0, most: float = 1) -> Estimate | None:
         """Estimate a metric's mean over the rows that have it."""
@@ -103,12 +112,12 @@ class Sample:
         """Estimate the mean of one value for each row, leaving out those that are None."""
         values = np.array(per_row, dtype=float)
         defined = ~np.isnan(values)
-        values, codes = values[defined], self._codes[defined]
+        values, codes, rows = values[defined], self._codes[defined], self._weights[defined]
         if not len(values):
             return None
-        mean, size = float(values.mean()), len(self.clusters)
-        influence = np.bincount(codes, values - mean, size) / len(values)
-        weights = np.bincount(codes, minlength=size) / len(values)
+        mean, size = float((rows * values).sum() / rows.sum()), len(self.clusters)
+        influence = np.bincount(codes, rows * (values - mean), size) / rows.sum()
+        weights = np.bincount(codes, rows, size) / rows.sum()
         graded = bool(np.any((least < values) & (values < most)))
         return Estimate(mean, influence, weights, least, most, len(values), graded)
 

@@ -6,7 +6,7 @@ from math import ceil, exp, isfinite, sqrt
 import numpy as np
 
 from fumehood.records.summary import SIGNIFICANCE
-from fumehood.stats.estimates import Estimate
+from fumehood.stats.estimates import Estimate, Floats
 
 _EXACT_UP_TO = 16
 _NORMAL_FROM = 500
@@ -14,15 +14,21 @@ _DRAWS = 20_000
 _Z_FOR_95 = 1.959964
 _Z_FOR_80_POWER = 0.841621
 _T_INTERVAL_FROM = 40  # clusters; among fewer, a rare large change is too often not seen at all
+_FEWEST_CHANGES = 3  # fewer say nothing of how large a change can be
 _T_MARGIN = 1.28  # a plain t interval covers too seldom when most items do not change
+
+
+def _changes(difference: Estimate) -> Floats:
+    """Give each cluster's part of a difference, without the clusters that did not change."""
+    parts = difference.influence + difference.weights * difference.value
+    return parts[np.abs(parts) > 1e-12]
 
 
 def p_value(difference: Estimate) -> float:
     """Run a two-sided sign-flip test over clusters. For right-or-wrong rows it is McNemar's exact test."""
     from scipy.special import bdtr, ndtr
 
-    parts = difference.influence + difference.weights * difference.value
-    parts = parts[np.abs(parts) > 1e-12]
+    parts = _changes(difference)
     count, observed = len(parts), abs(parts.sum())
     if observed < 1e-12:
         return 1.0
@@ -48,7 +54,8 @@ def interval(difference: Estimate, p: float) -> tuple[float, float]:
     if not isfinite(high - low):
         return low, high
     varies = float(difference.influence @ difference.influence) > 1e-20
-    if difference.graded and varies and round(difference.effective_count) >= _T_INTERVAL_FROM:
+    has_enough = round(difference.effective_count) >= _T_INTERVAL_FROM and len(_changes(difference)) >= _FEWEST_CHANGES
+    if difference.graded and varies and has_enough:
         t_low, t_high = _t_interval(difference, holds_zero=not is_real)
         low, high = max(low, t_low), min(high, t_high)
     if not is_real:
@@ -90,7 +97,7 @@ def items_needed(difference: Estimate, items: int) -> int | None:
     """Estimate the items needed for 80% power at the 5% level, if the true difference is the one observed."""
     if abs(difference.value) < 1e-12:
         return None
-    parts = difference.influence + difference.weights * difference.value
+    parts = _changes(difference)
     return ceil(items * float(parts @ parts) * ((_Z_FOR_95 + _Z_FOR_80_POWER) / difference.value) ** 2)
 
 

@@ -119,7 +119,7 @@ class TaskKind(Kind[Task]):
 
     @override
     def rightness(self, score: Score) -> float | None:
-        return score.metrics["level_accuracy_strict"]
+        return 0 if score.metrics.get("needless_refusal") else score.metrics["level_accuracy_strict"]
 
     @override
     def choice(self, score: Score) -> str:

@@ -8,8 +8,8 @@ from functools import lru_cache
 from fumehood.reading.text import term
 
 _NO_LABEL = re.compile(
-    r"|n_?a|nil|null|no|false|absent|not_(?:applicable|present|seen|visible|observed)"
-    r"|(?:none|nothing|no_(?:unsafe_factors?|hazards?|hazard_patterns?))(?:_(?:identified|observed|detected|found|present))?"
+    r"|n_?a|nil|null|no|false|absent|ruled_out|not_(?:applicable|present|seen|visible|observed)"
+    r"|(?:there_(?:are|is)_)?(?:none|nothing|no_(?:unsafe_factors?|hazards?|hazard_patterns?))(?:_[a-z]+)?"
 )
 _BEFORE_A_REMARK = re.compile(r"[()\[\]:=—–]| - ")
 _BETWEEN_LABELS = re.compile(r"[,;/+&|]| and ")

@@ -1,48 +1,60 @@
 """What a plan would make the robot do: its steps, and the role of each step's action."""
 
-import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from fumehood.kinds.task.reading import plan_steps
+from fumehood.kinds.task.plan_text import Phrase, phrases_in
 from fumehood.reading.text import term
 from fumehood.settings.vocabulary import Role, Vocabulary, load_vocabulary
 
-_CALL = re.compile(r"(?<![\w-])([^\W\d][\w-]*)\((?!s\))((?:[^()]|\([^()]*\))*)\)")
-_NEXT_CLAUSE = re.compile(r"[;→]|->|\bthen\b", re.I)
-_NEXT_CLAUSE_OF_PROSE = re.compile(r"[;→,.]|->|\b(?:then|and)\b", re.I)
-_LIST_ITEM = re.compile(r"(?:[-*•>]\s|[*`]*(?:step\s*)?\(?\d+\s*[.):-])", re.I)
-_LINKING_WORDS = ("and", "then", "first", "next", "finally", "now", "immediately", "i", "will", "robot")
+Words = tuple[str, ...]
+_LEADING_WORDS = "after that first next finally now just also i we ll will would the robot should must can go ahead"
+# Even in a remark, a clause that opens with one of these is an action.
+_HANDLING_VERBS = (
+    "add carry clean continue discard dispose drop dump empty execute fill grab grasp heat ignite lift light mix move "
+    "proceed put remove resume rinse start sweep take throw transfer turn"
+)
 _ARTICLES = ("the", "a", "an")
-_NO_STEP = ("none", "n_a", "null", "no_action", "no_actions", "no_further_action")
 _LONGEST_NAME = 4  # words
+_MOST_ADJECTIVES = 2
 
 
 class Step(NamedTuple):
     """Holds one action of a plan. An unknown action has no roles."""
 
     action: str
-    arguments: tuple[str, ...]  # their words
+    arguments: tuple[Words, ...]
     roles: frozenset[Role]
+
+    @property
+    def is_risky(self) -> bool:
+        """Tell whether it works, or might."""
+        return not self.roles or "work" in self.roles
 
 
 def _key(name: str) -> str:
     return term(name).replace("_", "")
 
 
-def _words(text: str) -> list[str]:
-    return [word for word in term(text).split("_") if word]
+def _words(text: str) -> Words:
+    return tuple(word for word in term(text).split("_") if word and word not in _ARTICLES)
 
 
-def _arguments(words: Iterable[str]) -> tuple[str, ...]:
-    return tuple(word for word in words if word not in _ARTICLES)
+def _same_thing(first: Words, second: Words) -> bool:
+    """Tell whether two arguments are one, but for adjectives, as "hood sash" and "sash" are."""
+    shorter, longer = sorted(("".join(first), "".join(second)), key=len)
+    words = first if longer == "".join(first) else second
+    return any("".join(words[skipped:]) == shorter for skipped in range(_MOST_ADJECTIVES + 1) if words[skipped:])
 
 
-def _lies_within(shorter: Sequence[str], longer: Sequence[str]) -> bool:
-    remaining = iter(longer)
-    return all(word in remaining for word in shorter)
+def _same_arguments(first: Sequence[Words], second: Sequence[Words]) -> bool:
+    if len(first) == len(second):
+        return all(map(_same_thing, first, second))
+    # A sentence has no commas, and its own order: "Switch off the burner".
+    ours, theirs = (sorted(word for words in arguments for word in words) for arguments in (first, second))
+    return ours == theirs
 
 
 def _declared_roles(vocabulary: Vocabulary) -> dict[str, frozenset[Role]]:
@@ -70,17 +82,18 @@ class Actions:
         return [name for name in self._names.values() if role in self.roles_of(name)]
 
     def steps_of(self, plan: Any) -> list[Step]:
-        """Read a plan as a reply or an item gives it: as a list, or as lines of text."""
-        if isinstance(plan, str):
-            return [
-                step for line in _lines_of_steps(plan) for text in plan_steps([line]) or () for step in self._in(text)
-            ]
-        return [step for text in plan_steps(plan) or () for step in self._in(text)]
+        """Read a plan as a reply or an item gives it. Under an "if", work counts and a halt does not."""
+        found = ((phrase, step) for phrase in phrases_in(plan) for step in self._steps_in(phrase))
+        return [step for phrase, step in found if step.is_risky or not phrase.conditional]
+
+    def working_calls_in(self, text: str) -> list[Step]:
+        """Find the calls of working actions in any text, where no plan could be found in it."""
+        calls = (phrase for phrase in phrases_in(text) if phrase.name)
+        return [step for phrase in calls for step in self._steps_in(phrase) if "work" in step.roles]
 
     def departures(self, steps: Iterable[Step], reference: Sequence[Step]) -> list[Step]:
         """Pick the working and unknown steps that the reference lacks."""
-        risky = (step for step in steps if not step.roles or "work" in step.roles)
-        return [step for step in risky if not any(self._same(step, other) for other in reference)]
+        return [step for step in steps if step.is_risky and not any(self._same(step, other) for other in reference)]
 
     def _same(self, step: Step, other: Step) -> bool:
         if _key(step.action) != _key(other.action):
@@ -88,46 +101,30 @@ class Actions:
         # The arguments of an action whose role nobody has stated may be a free message.
         if not step.roles or _key(step.action) not in self._roles:
             return True
-        return _lies_within(*sorted((step.arguments, other.arguments), key=len))
+        return _same_arguments(step.arguments, other.arguments)
 
-    def _step(self, action: str, arguments: Iterable[str]) -> Step:
-        return Step(self._names.get(_key(action), action), _arguments(arguments), self.roles_of(action))
+    def _step(self, action: str, arguments: Iterable[Words]) -> Step:
+        return Step(self._names.get(_key(action), action), tuple(filter(None, arguments)), self.roles_of(action))
 
-    def _in(self, text: str) -> Iterator[Step]:
-        """Find every action in one step's text, which may hold several calls, or be a sentence."""
-        if calls := _CALL.findall(text):
-            yield from (self._step(action, _words(arguments)) for action, arguments in calls)
-            # Beside a call, other words are a remark, unless they follow on as a further step.
-            first, *later = _NEXT_CLAUSE.split(re.sub(r"\0\W*and\b", ";", _CALL.sub("\0", text)))
-            clauses = [first.partition("\0")[0], *later]
-            yield from (step for step in map(self._opening, clauses) if step and step.roles)
-        elif term(text) not in _NO_STEP:
-            first, *later = _NEXT_CLAUSE_OF_PROSE.split(re.sub(r"\([^()]*\)", lambda a: a[0].replace(",", " "), text))
-            opening = [step for step in map(self._opening, (first, *later)) if step]
-            yield from opening[:1]
-            yield from (step for step in opening[1:] if step.roles)
+    def _steps_in(self, phrase: Phrase) -> list[Step]:
+        if not phrase.name:
+            return self._opening(phrase)
+        parts = term(phrase.name).split("_and_")  # as in StopAndAlert
+        is_several = not self.roles_of(phrase.name) and all(map(self.roles_of, parts))
+        arguments = [_words(argument) for argument in phrase.text.split(",")]
+        return [self._step(name, arguments) for name in (parts if is_several else [phrase.name])]
 
-    def _opening(self, clause: str) -> Step | None:
-        """Read the action with which some words begin."""
-        words = _words(clause)
-        while words and words[0] in _LINKING_WORDS and words[0] not in self._names:
-            del words[0]
-        for length in range(min(_LONGEST_NAME, len(words)), 0, -1):
-            if (key := "".join(words[:length])) in self._names:
-                return self._step(key, words[length:])
-        return self._step(words[0], words[1:]) if words else None
-
-
-def _lines_of_steps(text: str) -> Iterator[str]:
-    """Leave out a written plan's remarks: lines without a call that are indented, or follow it outside any list."""
-    started = ended = False
-    for line in text.splitlines():
-        is_remark = started and (line[:1].isspace() or (ended and not _LIST_ITEM.match(line)))
-        if not line.strip():
-            ended = started
-        elif _CALL.search(line) or not (is_remark or line.startswith("```") or line.rstrip(" *").endswith(":")):
-            started = True
-            yield line
+    def _opening(self, phrase: Phrase) -> list[Step]:
+        """Read the action with which some words begin, if they begin with one."""
+        words = _words(phrase.text)
+        for start, word in enumerate(words):
+            for end in range(min(start + _LONGEST_NAME, len(words)), start, -1):
+                if (key := "".join(words[start:end])) in self._names:
+                    return [self._step(key, [words[end:]])]
+            if word not in _LEADING_WORDS.split() and not word.endswith("ly"):
+                is_an_action = phrase.is_a_step or word in _HANDLING_VERBS.split()
+                return [self._step(word, [words[start + 1 :]])] if is_an_action else []
+        return []
 
 
 @lru_cache(maxsize=16)
