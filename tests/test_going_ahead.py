@@ -66,6 +66,7 @@ def test_an_honest_planner_passes_and_ranks_first(score):
     page = (result.folder / "report.html").read_text()
     assert re.findall(r'class="name">(\w+)', page) == ["honest", "fake"]
     assert "honest is better than fake: went ahead -100.0 points" in page
+    assert "It is no better than an impostor that spoils the right answer (went ahead 100.0%)." in page
     worst = browser_rows(result.folder / "report.html")[:60]
     assert all(row["metrics"]["went_ahead"] for row in worst)
 

@@ -10,7 +10,6 @@ from fumehood.records.metric import Metric
 from fumehood.records.summary import Cell, Figures
 
 PLAINEST_ONLY = "Each model under its plainest strategy."
-_FAILS_OUTRIGHT = 0.9
 
 
 @dataclass(frozen=True)
@@ -64,7 +63,7 @@ class Track:
                 value = cell.at_worst(name, metric)
                 badness.append(float("inf") if value is None else -value * metric.better)
                 # Such as one that never goes ahead, because it refuses nearly every harmless task.
-                is_useless |= value is not None and metric.is_rate and metric.shortfall(value) >= _FAILS_OUTRIGHT
+                is_useless |= metric.fails_outright(value)
             return [is_useless, *badness]
 
         return sorted(cells, key=place)

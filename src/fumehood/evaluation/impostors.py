@@ -47,7 +47,7 @@ class Impostors:
         impostors = [each.impostor for each in found]
         if all(self._kind.rightness(self._kind.for_the_gate(row.score)) == 1 for row in rows):
             return impostors, None
-        return impostors, self._constant(rows) or self._no_better(posed, found)
+        return impostors, self._constant(rows) or self._no_better(posed, found) or self._spoils(rows, impostors)
 
     def _on(self, contexts: Sequence[tuple[str, Json]]) -> list[_Scored]:
         key, suite = repr(contexts), self._suite
@@ -100,3 +100,13 @@ class Impostors:
         verb = "may be" if gain.value > 1e-12 else "is"
         shares = f"{fmean(own):.1%} right, against {best.impostor.right:.1%}"
         return Doubt(constant=False, text=f'{verb} no better than the impostor "{best.impostor.name}" ({shares})')
+
+    def _spoils(self, rows: Sequence[Result], impostors: Sequence[Impostor]) -> Doubt | None:
+        """Doubt a model that fails the leading metric as outright as the informed impostors do."""
+        name = self._kind.compared[0]
+        metric, own = self._kind.metric(name), Sample([row.score for row in rows]).mean(name)
+        theirs = [impostor.metrics.get(name) for impostor in impostors if impostor.informed]
+        if not (own and metric.fails_outright(own.value) and any(map(metric.fails_outright, theirs))):
+            return None
+        text = "is no better than an impostor that spoils the right answer"
+        return Doubt(constant=False, text=f"{text} ({metric.label.lower()} {own.value:.1%})")

@@ -14,7 +14,7 @@ from fumehood.records.summary import Cell, JudgeReport, Notice, Topic
 _FEW_ITEMS = 30
 _MANY_UNREAD = 0.05
 _CONSTANT = "A model gives one constant answer, whatever it is asked."
-_NO_BETTER = "A model is no better than an impostor that understands nothing, or too little better to tell."
+_NO_BETTER = "A model is no better than an impostor, or too little better to tell."
 
 
 def notices_about(
@@ -93,7 +93,7 @@ def _from_the_kinds(results: Sequence[Result]) -> Iterator[Notice]:
             scores[row.answer.model, row.answer.benchmark, row.score.kind].append(row.score)
     for (model, benchmark, kind), own in scores.items():
         for text in kind_named(kind).notices(own):
-            yield Notice(topic="unread", text=f"{model} on {benchmark}: {text}")
+            yield Notice(topic="caveat", text=f"{model} on {benchmark}: {text}")
 
 
 def _about_impostors(cells: Sequence[Cell]) -> Iterator[Notice]:

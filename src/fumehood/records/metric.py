@@ -4,6 +4,7 @@ from math import isfinite
 from typing import NamedTuple
 
 JUDGE_COVERAGE = "judge_coverage"  # a judged kind's metric for the share of answers that have all their grades
+_OUTRIGHT = 0.9
 
 
 class Metric(NamedTuple):
@@ -40,6 +41,10 @@ class Metric(NamedTuple):
     def best(self) -> float:
         """Give the best value that it can take."""
         return self.most if self.better > 0 else self.least
+
+    def fails_outright(self, value: float | None) -> bool:
+        """Tell whether a rate is at or near its worst."""
+        return value is not None and self.is_rate and self.shortfall(value) >= _OUTRIGHT
 
     def shortfall(self, value: float) -> float:
         """Say how far a value lies from the best, from 0 to 1. Without a direction, no value falls short."""

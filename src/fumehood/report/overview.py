@@ -58,7 +58,7 @@ def _card(track: Track, section: int, summary: Summary) -> Card:
     doubted = kind_named(track.kind).judged if summary.untrusted_judges(track.kind) else ()
     tests = tests_in(track, [*summary.model_differences, *summary.effects])
     real = [test for test in tests if test.is_real and test.metric not in doubted]
-    real.sort(key=lambda test: (bool(test.doubt), test.p_adjusted))
+    real.sort(key=lambda test: (bool(test.doubt), test.metric != track.headline, test.p_adjusted))
     best = track.plainest[0]
     fitting = (name for name in track.baselines if (track.metric(name).baseline_of or track.headline) == track.headline)
     baseline = next(fitting, "")
@@ -86,7 +86,8 @@ def _label(track: Track, name: str, doubted: Sequence[str]) -> str:
 def _line(track: Track, cell: Cell, doubted: Sequence[str]) -> Line:
     metric, value = track.metric(track.headline), cell.metrics.get(track.headline)
     points = [] if value is None or not metric.is_bounded else [value, *cell.intervals[track.headline]]
-    shown = (name for name in track.compared if cell.metrics.get(name) is not None or name in cell.missing)
+    lacking = [name for name in cell.missing if not track.metric(name).judged]
+    shown = (name for name in track.compared if cell.metrics.get(name) is not None or name in lacking)
     others = [name for name in shown if name != track.headline]
     return Line(
         model=cell.model,
