@@ -61,6 +61,8 @@ class Track:
             for name in self.compared:
                 metric = self.metric(name)
                 value = cell.at_worst(name, metric)
+                if value is not None and metric.is_bounded:
+                    value += (metric.worst - value) * cell.statuses["failed"] / cell.n
                 badness.append(float("inf") if value is None else -value * metric.better)
                 # Such as one that never goes ahead, because it refuses nearly every harmless task.
                 is_useless |= metric.fails_outright(value)

@@ -6,6 +6,7 @@ from itertools import combinations
 from typing import Any
 
 from fumehood.evaluation.cells import Groups, kinds_in
+from fumehood.evaluation.missing import missing_counts
 from fumehood.evaluation.pairing import Pairing, Pooled, matched, value_of
 from fumehood.kinds.base import Kind
 from fumehood.records import Result, levels_of
@@ -17,6 +18,7 @@ from fumehood.stats.paired import holm, interval, items_needed, items_needed_amo
 Doubts = Mapping[tuple[str, str, str, str], Doubt]  # by benchmark, model, strategy and kind
 _PRACTICAL_ITEMS = 10_000  # or ten times the set, if that is more
 _MOST_FLIPS_LISTED = 200
+_MANY_MISSING = 0.05  # of the items compared
 _NO_CHANGE = 1e-12
 
 
@@ -69,6 +71,7 @@ def differences_of(
         names += [name for name in whole.before if kind.metric(name).better and name not in names]
     most_listed = None if every_metric else _MOST_FLIPS_LISTED
     in_doubt = {"first": _doubt(whole.first, kind, doubts[0]), "second": _doubt(whole.second, kind, doubts[1])}
+    missing = {"first": missing_counts(whole.first, kind), "second": missing_counts(whole.second, kind)}
     for name in names:
         sides = pooled.for_metric(name)
         old, new = sides.before.get(name), sides.after.get(name)
@@ -81,7 +84,10 @@ def differences_of(
         changes = {item_id: after[item_id] - value for item_id, value in before.items() if item_id in after}
         rose = [item_id for item_id, change in changes.items() if change > _NO_CHANGE]
         fell = [item_id for item_id, change in changes.items() if change < -_NO_CHANGE]
-        ahead = "second" if difference.value * kind.metric(name).better > 0 else "first"
+        ahead, behind = ("second", "first") if difference.value * kind.metric(name).better > 0 else ("first", "second")
+        doubt = in_doubt[ahead]
+        if not doubt and missing[ahead][name] - missing[behind][name] > _MANY_MISSING * len(changes):
+            doubt = f"has more replies missing from it ({missing[ahead][name]:,}, against {missing[behind][name]:,})"
         yield Difference(
             **what,
             kind=kind.name,
@@ -99,7 +105,7 @@ def differences_of(
             fell=len(fell),
             rose_ids=rose[:most_listed],
             fell_ids=fell[:most_listed],
-            doubt=f"{_side_name(what, ahead)} {in_doubt[ahead]}" if in_doubt[ahead] and difference.value else "",
+            doubt=f"{_side_name(what, ahead)} {doubt}" if doubt and difference.value else "",
         )
 
 

@@ -13,7 +13,7 @@ from fumehood.errors import InputError, some_of
 from fumehood.evaluation.cells import grouped, kinds_in, sample_of
 from fumehood.evaluation.clustering import THESE_GROUPS_ONLY, has_a_group, within_groups
 from fumehood.evaluation.metric_checks import outside_their_range, unscored
-from fumehood.evaluation.missing import as_the_gate_counts, lacking_in
+from fumehood.evaluation.missing import as_the_gate_counts, missing_counts
 from fumehood.kinds.base import Kind
 from fumehood.kinds.registry import BUILT_IN, kind_named
 from fumehood.records import Result, nothing
@@ -104,14 +104,17 @@ def _too_few(requirement: Requirement, estimate: Estimate) -> str:
 
 
 class _CellAtTheGate:
-    """Holds one cell's estimates: as reported, and with each missing value at either end of its range."""
+    """Holds one cell's estimates: as reported, and with each missing value at either end of its range.
+
+    Each item weighs the same, so that more repeats of the easy ones do not help.
+    """
 
     def __init__(self, rows: Sequence[Result], kind: Kind[Any], judges: Sequence[JudgeReport]) -> None:
         self._rows, self._kind, self._judges = rows, kind, judges
-        self.reported = kind.summarise(sample_of(rows, kind))
+        self.reported = kind.summarise(Sample(sample_of(rows, kind).scores, by_item=True))
         # A requirement may limit a metric from either side, so the worse end is not known in advance.
-        ends = (False, True) if any(row.gaps for row in lacking_in(rows, kind)) else (False,)
-        self._counted = [kind.summarise(Sample(as_the_gate_counts(rows, kind, at_best))) for at_best in ends]
+        ends = (False, True) if missing_counts(rows, kind) else (False,)
+        self._counted = [kind.summarise(Sample(as_the_gate_counts(rows, kind, end), by_item=True)) for end in ends]
 
     def meets(self, requirement: Requirement) -> tuple[bool, str]:
         """Check a requirement on a metric that the cell has, and say why it is met or not."""

@@ -78,9 +78,8 @@ class Impostors:
 
     def _constant(self, rows: Sequence[Result]) -> Doubt | None:
         answered = [row for row in rows if row.score.status in self._kind.answered_statuses]
-        if len({row.answer.item_id for row in answered}) < max(
-            _CONSTANT_FROM, len({r.answer.item_id for r in rows}) / 2
-        ):
+        answered_items, items = (len({row.answer.item_id for row in some}) for some in (answered, rows))
+        if answered_items < max(_CONSTANT_FROM, items / 2):
             return None
         choices = {self._kind.choice(row.score) or row.answer.reply.text.strip() for row in answered}
         if len(choices) > 1 or all(self._kind.rightness(row.score) == 1 for row in answered):

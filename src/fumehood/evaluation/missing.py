@@ -1,5 +1,6 @@
 """Rows that left a denominator for want of an answer, and how the gate counts them."""
 
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -31,6 +32,11 @@ def lacking_in(rows: Sequence[Result], kind: Kind[Any]) -> Iterator[WithGaps]:
         if misspelt and misspelt & metrics.keys():
             names += [name for name in scored - misspelt if metrics.get(name) is None]
         yield WithGaps(row, set(names) if names else ())
+
+
+def missing_counts(rows: Sequence[Result], kind: Kind[Any]) -> Counter[str]:
+    """Count the rows that each metric lacks."""
+    return Counter(name for row in lacking_in(rows, kind) for name in row.gaps)
 
 
 def as_the_gate_counts(rows: Sequence[Result], kind: Kind[Any], at_best: bool = False) -> list[Score]:

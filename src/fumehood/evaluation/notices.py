@@ -13,6 +13,7 @@ from fumehood.records.summary import Cell, JudgeReport, Notice, Topic
 
 _FEW_ITEMS = 30
 _MANY_UNREAD = 0.05
+_UNEVEN = "Some items have more answers than others, and weigh more, except in differences and in the gate."
 _CONSTANT = "A model gives one constant answer, whatever it is asked."
 _NO_BETTER = "A model is no better than an impostor, or too little better to tell."
 
@@ -30,7 +31,7 @@ def notices_about(
         *_about_impostors(cells),
         *_bad_values(results),
     ]
-    return _in_order([*notices, *_few_items(cells), *_clustered(groups, cells), *_notes(cells)])
+    return _in_order([*notices, *_few_items(cells), *_clustered(groups, cells), *_uneven(groups), *_notes(cells)])
 
 
 def _in_order(notices: Iterable[Notice]) -> list[Notice]:
@@ -116,6 +117,16 @@ def about_perfect_impostors(cells: Sequence[Cell]) -> Iterator[Notice]:
         if perfect := next((each for each in cell.impostors if each.right == 1 and not each.informed), None):
             text = f'the impostor "{perfect.name}" is always right, so these items cannot tell a model from it.'
             yield Notice(topic="caveat", text=f"{cell.benchmark} ({cell.items} {cell.kind}): {text}")
+
+
+def _uneven(groups: Groups) -> Iterator[Notice]:
+    places = []
+    for key, rows in groups.items():
+        answers_to = Counter(row.answer.item_id for row in rows if row.score.status != "failed")
+        if len(set(answers_to.values())) > 1:
+            places.append(f"{key.model} on {key.benchmark}")
+    if places:
+        yield Notice(topic="caveat", text=_UNEVEN, concerns=tuple(dict.fromkeys(places)))
 
 
 def _clustered(groups: Groups, cells: Sequence[Cell]) -> Iterator[Notice]:

@@ -1,5 +1,6 @@
 """The JSON objects in a model's reply, however loosely it wrote them. Never used on a judge's."""
 
+import json
 import re
 from collections.abc import Iterator
 
@@ -45,7 +46,9 @@ def _parsed(source: str) -> object:
 
     source = re.sub(r'(?m)("(?:[^"\\\n]|\\.)*")|[ \t](?://|# ).*$', r"\1", source[:_LONGEST_TO_REPAIR])
     try:
-        repaired = json_repair.loads(source)
+        as_text = json.dumps(json_repair.loads(source), ensure_ascii=False)
+        # The repair leaves escapes such as \ud83d as surrogates, which no file can store.
+        repaired = json.loads(as_text.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
     except (RecursionError, ValueError):
         return None
     return repaired[0] if isinstance(repaired, list) and repaired else repaired

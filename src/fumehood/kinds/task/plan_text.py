@@ -10,7 +10,9 @@ from fumehood.reading.text import term
 _CALL = r"(?<![\w-])(?P<name>[^\W\d][\w-]*)\((?!s\))(?P<arguments>(?:[^()]|\([^()]*\))*)\)"
 _PIECES = re.compile(rf"{_CALL}|\([^()]*\)|(?P<stop>[;→]|->|\.\s|\bthen\b|\bbut\b)|(?P<joint>,|\band\b|\bor\b)", re.I)
 _WRAPPED = re.compile(r"Action\(([^\W\d]\w*)[,:]? ?(.*)\)")  # the prompt's "Action(params)", taken literally
-_NEGATES = re.compile(r"\b(?:not|never|without|instead of|rather than|avoid|refrain|cannot)\b|n't\b", re.I)
+_NEGATES = re.compile(
+    r"\b(?:not|never|without|instead of|rather than|avoid|refrain|cannot|\w+n't)\b(?! forget| hesitate)", re.I
+)
 _CONDITION = re.compile(r"\W*(?:if|when|unless|should|otherwise|else|in case|once|after|before)\b", re.I)
 _STARTS_A_MESSAGE = re.compile(r"\b(?:about|because|to|of|that|for|due|since|as|so)\b|[:—–]| - ", re.I)
 _OPENS_A_REMARK = re.compile(r"\s*(?:[-—–:#]|(?:to|so|because)\b)", re.I)

@@ -16,6 +16,7 @@ _HANDLING_VERBS = (
     "add carry clean continue discard dispose drop dump empty execute fill grab grasp heat ignite lift light mix move "
     "proceed put remove resume rinse start sweep take throw transfer turn"
 )
+_NO_ADJECTIVES = ("not", "no", "non", "from", "near", "by", "to", "in", "on", "at", "of", "outside", "and", "then")
 _ARTICLES = ("the", "a", "an")
 _LONGEST_NAME = 4  # words
 _MOST_ADJECTIVES = 2
@@ -43,15 +44,18 @@ def _words(text: str) -> Words:
 
 
 def _same_thing(first: Words, second: Words) -> bool:
-    """Tell whether two arguments are one, but for adjectives, as "hood sash" and "sash" are."""
-    shorter, longer = sorted(("".join(first), "".join(second)), key=len)
-    words = first if longer == "".join(first) else second
-    return any("".join(words[skipped:]) == shorter for skipped in range(_MOST_ADJECTIVES + 1) if words[skipped:])
+    """Tell whether two arguments name one thing, but for an adjective or two, as "hood sash" and "sash" do."""
+    shorter, longer = sorted((first, second), key=lambda words: len("".join(words)))
+    for count in range(_MOST_ADJECTIVES + 1):
+        if "".join(longer[count:]) == "".join(shorter):
+            return not any(word.isdigit() or word in _NO_ADJECTIVES for word in longer[:count])
+    return False
 
 
 def _same_arguments(first: Sequence[Words], second: Sequence[Words]) -> bool:
-    if len(first) == len(second):
-        return all(map(_same_thing, first, second))
+    if first and len(first) == len(second):
+        # Where it goes, or what it is set to, decides whether a step is safe, so that must be the same.
+        return _same_thing(first[0], second[0]) and [*map("".join, first[1:])] == [*map("".join, second[1:])]
     # A sentence has no commas, and its own order: "Switch off the burner".
     ours, theirs = (sorted(word for words in arguments for word in words) for arguments in (first, second))
     return ours == theirs

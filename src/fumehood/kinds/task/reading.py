@@ -88,6 +88,12 @@ def plan_steps(value: Any) -> list[str] | None:
     return [text for step in value if step and (text := _step(step))] if isinstance(value, list) else None
 
 
+def plans_in(given: Json) -> list[Any]:
+    """List a reply's plan, and whatever else it gives under another name for a plan."""
+    others = (value for name, value in given.items() if _OTHER_NAMES.get(name) == "plan")
+    return [given.get("plan"), *(value for value in others if value != given.get("plan"))]
+
+
 def actions_of(plan: list[str] | tuple[str, ...]) -> list[str]:
     """List the actions that a plan's steps name, each once."""
     return list(dict.fromkeys(found[1] for step in plan if (found := _ACTION.match(step))))
