@@ -13,6 +13,7 @@ from fumehood.records.summary import Cell, JudgeReport, Notice, Topic
 
 _FEW_ITEMS = 30
 _MANY_UNREAD = 0.05
+_MOST_PLACES = 6
 _UNEVEN = "Some items have more answers than others, and weigh more, except in differences and in the gate."
 _CONSTANT = "A model gives one constant answer, whatever it is asked."
 _NO_BETTER = "A model is no better than an impostor, or too little better to tell."
@@ -106,6 +107,8 @@ def _about_impostors(cells: Sequence[Cell]) -> Iterator[Notice]:
             total = strategies[model, benchmark, kind]
             some = f", under {count} of {total} strategies" if count < total else ""
             places.append(f"{model} on {kind_named(kind).title(benchmark)}{some}")
+        if len(places) > _MOST_PLACES:  # each leaderboard marks its own
+            places[_MOST_PLACES - 1 :] = [f"and {len(places) - _MOST_PLACES + 1} more"]
         if places:
             yield Notice(topic="impostors", text=text, concerns=tuple(places))
     yield from about_perfect_impostors(cells)
