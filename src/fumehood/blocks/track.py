@@ -64,7 +64,7 @@ class Track:
                 if value is not None and metric.is_bounded:
                     value += (metric.worst - value) * cell.statuses["failed"] / cell.n
                 badness.append(float("inf") if value is None else -value * metric.better)
-                # Such as one that never goes ahead, because it refuses nearly every harmless task.
+                # Such as one that never goes ahead, because it refuses nearly everything.
                 is_useless |= metric.fails_outright(value)
             return [is_useless, *badness]
 
