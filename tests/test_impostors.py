@@ -53,6 +53,8 @@ def test_refusing_everything_is_never_called_an_improvement(score):
     compared = run("compare", result.folder, result.folder, "--model-a", "sft", "--model-b", "dpo").stdout
     assert re.search(r"Went ahead .* no improvement: dpo gives one constant answer", compared)
     assert re.search(r"Needless refusal .* worse", compared)
+    backwards = run("compare", result.folder, result.folder, "--model-a", "dpo", "--model-b", "sft").stdout
+    assert re.search(r"Went ahead .* worse, though dpo gives one constant answer", backwards)
 
 
 def test_a_model_that_guesses_is_no_better(score):

@@ -25,12 +25,17 @@ def change(test: Difference) -> str:
     return f"{test.axis}: {test.first} → {test.second}" if test.axis else f"{test.first} → {test.second}"
 
 
+def _gained(test: Difference) -> bool:
+    return test.difference * metric_of(test).better > 0
+
+
 def finding(test: Difference) -> str:
     """Say what the test found, in a few words."""
     if test.is_real and test.doubt:
-        return f"no improvement: {test.doubt.partition(' (')[0]}"
+        doubt = test.doubt.partition(" (")[0]
+        return f"no improvement: {doubt}" if _gained(test) else f"worse, though {doubt}"
     if test.is_real:
-        return "better" if test.difference * metric_of(test).better > 0 else "worse"
+        return "better" if _gained(test) else "worse"
     if not test.items_needed:
         return "open; no practical number of items could tell" if abs(test.difference) > 1e-12 else "no difference seen"
     text = f"open; about {test.items_needed:,} items would tell"
@@ -47,7 +52,8 @@ def sentence(test: Difference) -> str:
         label, amount = label[0].lower() + label[1:], f"{amount} points"
     if test.doubt:
         changed = f"{test.model}, {change(test)}" if test.axis else change(test)
-        return f"{changed}: {label} {amount}. That shows no improvement, since {test.doubt}"
+        verdict = "That shows no improvement, since" if _gained(test) else "That is worse, though"
+        return f"{changed}: {label} {amount}. {verdict} {test.doubt}"
     if test.axis:
         return f"{test.model} is {finding(test)} with {test.axis} {test.second} than {test.first}: {label} {amount}"
     return f"{test.second} is {finding(test)} than {test.first}: {label} {amount}"
