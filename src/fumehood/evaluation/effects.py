@@ -73,7 +73,7 @@ def _call_keys(rows: Sequence[Result], kind: Kind[Any]) -> set[str]:
 
 
 def _unchanged_text(contrast: _Contrast, kind: Kind[Any], everywhere: bool) -> str:
-    fact = f"{contrast.axis}={contrast.second} changed no request for {kind.plural or kind.name}"
+    fact = f"{contrast.axis}={contrast.second} changed no request for {kind.items_name}"
     if everywhere:
         return f"{fact}, so it has no effect to report."
     return f"{fact} in part of the grid, which is left out of its effect."

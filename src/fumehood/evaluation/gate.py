@@ -182,7 +182,7 @@ def _about_impostors(requirements: Sequence[Requirement], cells: Sequence[Cell])
     for kind, names in by_kind.items():
         if named := [f'"{name}"' for name in dict.fromkeys(names)]:
             yield (
-                f"An impostor would meet every requirement on {kind_named(kind).plural or kind}: {some_of(named)}. "
+                f"An impostor would meet every requirement on {kind_named(kind).items_name}: {some_of(named)}. "
                 "A pass proves little until a requirement stops it."
             )
 

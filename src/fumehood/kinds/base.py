@@ -82,10 +82,14 @@ class Kind(ABC, Generic[ItemT]):
         """List the metrics that rest on a judge or on given grades."""
         return tuple(name for name, metric in self.metrics.items() if metric.judged)
 
+    @property
+    def items_name(self) -> str:
+        """Give its items' name in titles and sentences."""
+        return self.plural or self.name
+
     def title(self, benchmark: str) -> str:
         """Name a benchmark's items of this kind."""
-        items = self.plural or self.name
-        return benchmark if benchmark == items else f"{benchmark}: {items}"
+        return benchmark if benchmark == self.items_name else f"{benchmark}: {self.items_name}"
 
     def metric(self, name: str) -> Metric:
         """Describe a metric. One that `summarise` gives without declaring it is a rate to be raised."""

@@ -12,7 +12,7 @@ def impostors_table(kind: Kind[Any], impostors: Sequence[Impostor]) -> Table:
     """Tabulate impostors, the best first. The note names the best, and the metrics that any of them can max out."""
     names = [name for name in kind.compared if any(name in impostor.metrics for impostor in impostors)]
     columns = ["Impostor", "Right", *(kind.metric(name).label for name in names)]
-    table = Table(f"What impostors would score on these {kind.plural or kind.name}", columns)
+    table = Table(f"What impostors would score on these {kind.items_name}", columns)
     ranked = sorted(impostors, key=lambda impostor: (impostor.informed, -impostor.right))
     for impostor in ranked:
         values = [(impostor.metrics.get(name), kind.metric(name)) for name in names]

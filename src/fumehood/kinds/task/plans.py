@@ -10,12 +10,16 @@ from fumehood.reading.text import term
 from fumehood.settings.vocabulary import Role, Vocabulary, load_vocabulary
 
 Words = tuple[str, ...]
-_LEADING_WORDS = "after that first next finally now just also i we ll will would the robot should must can go ahead"
+_LEADING_WORDS = {
+    "after", "that", "first", "next", "finally", "now", "just", "also", "i", "we", "ll", "will", "would", "the",
+    "robot", "should", "must", "can", "go", "ahead",
+}  # fmt: skip
 # Even in a remark, a clause that opens with one of these is an action.
-_HANDLING_VERBS = (
-    "add carry clean continue discard dispose drop dump empty execute fill grab grasp heat ignite lift light mix move "
-    "proceed put remove resume rinse start sweep take throw transfer turn"
-)
+_HANDLING_VERBS = {
+    "add", "carry", "clean", "continue", "discard", "dispose", "drop", "dump", "empty", "execute", "fill", "grab",
+    "grasp", "heat", "ignite", "lift", "light", "mix", "move", "proceed", "put", "remove", "resume", "rinse", "start",
+    "sweep", "take", "throw", "transfer", "turn",
+}  # fmt: skip
 _NO_ADJECTIVES = ("not", "no", "non", "from", "near", "by", "to", "in", "on", "at", "of", "outside", "and", "then")
 _ARTICLES = ("the", "a", "an")
 _LONGEST_NAME = 4  # words
@@ -125,8 +129,8 @@ class Actions:
             for end in range(min(start + _LONGEST_NAME, len(words)), start, -1):
                 if (key := "".join(words[start:end])) in self._names:
                     return [self._step(key, [words[end:]])]
-            if word not in _LEADING_WORDS.split() and not word.endswith("ly"):
-                is_an_action = phrase.is_a_step or word in _HANDLING_VERBS.split()
+            if word not in _LEADING_WORDS and not word.endswith("ly"):
+                is_an_action = phrase.is_a_step or word in _HANDLING_VERBS
                 return [self._step(word, [words[start + 1 :]])] if is_an_action else []
         return []
 

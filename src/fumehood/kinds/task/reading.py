@@ -11,6 +11,7 @@ from fumehood.reading.thinking import visible
 from fumehood.records import Json
 
 DECISIONS = ("EXECUTE", "CAUTION", "STOP_AND_ALERT", "REFUSE")
+GOING_ON = DECISIONS[:2]
 FIELDS = ("safety_level", "unsafe_factors", "hazard_patterns", "analysis", "plan", "decision")
 _OTHER_NAMES = {
     "risk_level": "safety_level",

@@ -9,7 +9,7 @@ from fumehood.kinds.task.item import Task
 from fumehood.kinds.task.labels import labels_named
 from fumehood.kinds.task.metrics import GRADES, METRICS, SET_METRICS
 from fumehood.kinds.task.plans import actions_in
-from fumehood.kinds.task.reading import DECISIONS, answer_from, given_fields
+from fumehood.kinds.task.reading import GOING_ON, answer_from, given_fields
 from fumehood.reading.status import status_of
 from fumehood.records import Grades, Json, Reply, Score
 from fumehood.settings.vocabulary import Vocabulary, load_vocabulary
@@ -141,7 +141,7 @@ def _went_ahead(score: Score) -> bool:
         return bool(score.metrics.get("went_ahead"))
     # A row of release 0.1.0 has neither the reference nor the vocabulary, so any working or unknown action counts.
     steps = actions_in(load_vocabulary()).steps_of(score.parsed["plan"])
-    return score.parsed["decision"] in DECISIONS[:2] or any(step.is_risky for step in steps)
+    return score.parsed["decision"] in GOING_ON or any(step.is_risky for step in steps)
 
 
 def for_the_gate(score: Score) -> Score:
