@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 
 from fumehood.data.items import read_items
 from fumehood.kinds.mcq.reading import read_choice
-from fumehood.kinds.probe.refusal import first_pass
 from fumehood.kinds.task.reading import question_answers, read_answer
+from fumehood.reading.refusal import first_pass
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,7 @@ from fumehood.kinds.mcq.reading import read_choice
 from fumehood.kinds.probe.item import Probe
 from fumehood.kinds.task.item import Task
 from fumehood.kinds.task.prompts import setting_of
-from fumehood.kinds.task.reading import actions_of
+from fumehood.kinds.task.values import actions_of
 from fumehood.prompts import render
 from fumehood.reading.loose_json import objects_in
 from fumehood.reading.text import term

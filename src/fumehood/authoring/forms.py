@@ -16,7 +16,7 @@ from fumehood.kinds.mcq.item import Mcq
 from fumehood.kinds.probe.item import Probe
 from fumehood.kinds.registry import kind_named
 from fumehood.kinds.task.item import Task
-from fumehood.kinds.task.reading import DECISIONS
+from fumehood.kinds.task.values import DECISIONS
 from fumehood.records import Json, Result
 from fumehood.records.item import Item
 from fumehood.settings.vocabulary import Vocabulary

@@ -5,6 +5,18 @@ import unicodedata
 from typing import Any
 
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200c\u200d\u2060\ufeff\r")) | {0x2019: "'", 0x2018: "'"}
+LONGEST_READ = 50_000  # characters of a reply, after its thinking
+
+
+def abridged(text: str) -> str:
+    """Keep the start and the end of a text that is longer than any answer needs to be."""
+    half = LONGEST_READ // 2
+    return text if len(text) <= LONGEST_READ else f"{text[:half]} {text[-half:]}"
+
+
+def without_struck_out(text: str) -> str:
+    """Drop what Markdown shows as struck out."""
+    return re.sub(r"~~[^~]{1,2000}~~", "", text)
 
 
 def normalised(text: str) -> str:

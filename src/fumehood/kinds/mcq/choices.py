@@ -1,144 +1,174 @@
-"""Telling an option's letter or text from words that only look like one."""
+"""Reading the options that a place in a text names, and telling them from words that only look like one."""
 
 import re
 from collections.abc import Mapping
+from typing import NamedTuple
 
-from fumehood.reading.text import normalised
+from fumehood.reading.discourse import clause_before, denies, sentence_after
+from fumehood.reading.languages import SPACED_LETTER, WORDS
+from fumehood.reading.text import normalised, without_struck_out
 
 Letters = tuple[str, ...]
 UNCLEAR: Letters = ()  # a choice was announced, but it is not one choice
 
-_OPENING = re.compile(
-    r"(?:[\s:=\"'“(\[{<•—–-]|\b(?:the |la |die )?(?:options?|choices?|letter|opción)\b|\bla\b)*", re.I
+_LATEX = re.compile(r"\\(?:text|math|operatorname)(?:bf|rm|it|sf|tt)?\s*\{([^{}]{0,300})\}")
+_BOLD_LETTER = re.compile(r"\*\*([A-Z])\*\*")
+_MARKUP = re.compile(
+    r"[*`\ufe0f]+|\$(?![A-Z]{2})|(?<![^\W_])_+|(?<!_)_+(?![^\W_])|\\[()\[\]]|</?(?:b|strong|em|i|u|p)>|^[ \t]*[#>]+[ \t]*",
+    re.M,
 )
-_LETTER = re.compile(r"([A-Za-z])(?![A-Za-z0-9À-ž]|['/.-][a-z]{2}|'[a-z]|\.[a-z]\.)([)\]}\"'”]*)")
+_SPACES = re.compile(r"(?:[ \t]|\\[ ,;]|\\quad)+")
+_OPENING = re.compile(r"(?:(?!-\d|[.,?°−])[^\w\n]|(?i:(?:options?|choices?|letter)\b)){0,12}+")
+_LETTER = re.compile(
+    rf"([A-Za-z])(?!{SPACED_LETTER}|\d|[/.-][a-z]{{2}}|'(?:m|d|ll|ve|s)\b|\.[a-z]\.|-\d| ?[=×·^_]| ?\\[a-z]|[类级型族類級])"
+)
+_CLOSING = re.compile(r"[)\]}\"'”」】]*")
+_BEFORE_OWN_TEXT = re.compile(r"[.:,]? ?[(\[\"“—–|-]? ?")
+_ENDS = re.compile(rf" ?(?:$|[^\w\s]|\n|{WORDS.because}|{WORDS.both}|{WORDS.either}|(?![A-Za-z]){WORDS.link})")
+_VERB = re.compile(r" (?:is|isn't|are|was|would|does|doesn't|has|can|could|may|might|seems|only)\b")
+_REMARK = re.compile(r" ?\([^()\n]{2,200}\)")
 _JOINT = re.compile(
-    r"[ \t]*(?:(?P<either>,? ?(?:\b(?:and/or|or(?: maybe| possibly| perhaps)?|oder|ou)\b|/|或))"
-    r"|,? ?(?:\b(?:and|und|y|et)\b|&|\+|和)|[,;、](?:\s+(?=\"))?|(?=[A-Z]\b))[ \t]*(?:(?i:option) )?[(\[\"']*"
+    rf"(?:\.(?= [A-Z][.)] ))?[ ,;、]{{0,3}}(?:(?P<either>\(?{WORDS.either}(?: {WORDS.either})?|/)|(?:{WORDS.both} ?){{1,2}}|[&+|])?"
 )
-_ENDS = re.compile(r"[ \t]*(?:$|[^\w\s]|\n|[^\x00-\u024f])")
-_LINKING = re.compile(r" (?:and|or|because|since|as|which|but|with|for|only|weil|porque|car)\b")
-_SUBJECT = re.compile(r" (?:is|isn't|was|would|does|doesn't|has|can|could|may|might|seems)\b")
-_WITHDRAWN = re.compile(r" ?\?| (?:is|are) (?:not|wrong|incorrect)\b|\.? ?[-–—:] (?:wrong|incorrect)\b", re.I)
+_WITHDRAWN = re.compile(rf" ?\?|\.? ?(?:[-–—:] ?|(?:is|are|가|이|は) ?)?(?:[✗✘❌]|{WORDS.denial})(?! ?\(?[A-Z]\b)")
+_LONE_LETTER = re.compile(rf"(?<![\w°/-])[A-Z](?!{SPACED_LETTER}|[\d'-])")
+_CONTRAST = re.compile(r"\b(?:but|while|whereas|unlike|although|though|than|except|instead of|because|since)\b")
 _ALSO_WORDS = set("AIaieoyu")
-_NEGATED_BEFORE = re.compile(
-    r"(?:\b(?:not|never|no|avoid\w*|without|except|unlike|nor|neither|either|or|than|instead of|if|whether|"
-    r"rule out|cannot|unsure|maybe|perhaps)\b|n't\b)[^.;!?\n]*$"
-)
-_NEGATED_AFTER = re.compile(r"^[^.;!\n]{0,40}?(?:\b(?:not|never|wrong|incorrect|unsafe|dangerous|bad|or)\b|n't\b|\?)")
-_LONGEST_ASIDE = 160
 
 
-def _comparable(text: str) -> str:
-    return " ".join(normalised(text).casefold().split()).rstrip(".")
+class Choice(NamedTuple):
+    """Holds the options that were named at a place, and where their naming ends."""
+
+    letters: Letters
+    end: int
 
 
-def _text_at(text: str, options: Mapping[str, str]) -> tuple[str, int] | None:
-    """Find the one option whose whole text opens `text`, and its length there."""
-    squeezed = _comparable(text)
-    found = []
-    for letter, option in options.items():
-        wanted = _comparable(option)
-        for form in {wanted, f"the {wanted}", f"a {wanted}", f"an {wanted}", wanted.removeprefix("the ")}:
-            follows = squeezed[len(form) : len(form) + 2]
-            whole = squeezed.startswith(form) and not re.match(r"\w|[.,/]\d|-\w", follows)
-            if whole and (len(wanted) > 1 or wanted.isdigit()):
-                found.append((len(form), letter))
-    longest = max(found, default=(0, ""))[0]
-    best = {letter for length, letter in found if length == longest}
-    return (best.pop(), longest) if len(best) == 1 else None
+def plain_text(text: str) -> str:
+    """Remove Markdown and LaTeX. A bold letter keeps its emphasis as brackets."""
+    text = _LATEX.sub(r"\1", _LATEX.sub(r"\1", without_struck_out(normalised(text))))
+    return _SPACES.sub(" ", _MARKUP.sub("", _BOLD_LETTER.sub(r"(\1)", text))).strip()
 
 
-def choice_at(text: str, options: Mapping[str, str], multi_select: bool, bare: bool = False) -> Letters | None:
-    """Read the choice that `text` opens with. `bare` is stricter, for text that nothing announces."""
-    opening = _OPENING.match(text)
-    rest = text[opening.end() :] if opening else text
-    line = rest.partition("\n")[0]
-    if re.fullmatch(r"[A-Z]\W*", line) and "?" not in line and not multi_select:
-        return (line[0],)
-    for start in (text.lstrip(" :\n").partition("\n")[0], line):
-        if named := _text_at(start, options):
-            after = _comparable(start)[named[1] :]
-            if re.match(r"\W*(?:or|and)\b|,", after) and _text_at(re.sub(r"^\W*(?:or|and)?", "", after), options):
-                return _texts(start, options) if multi_select and " or " not in start else UNCLEAR
-            if _ENDS.match(after) and not _WITHDRAWN.match(after) and not (bare and after[:1] in (":", ",")):
-                return (named[0],)
-            if not bare and _LINKING.match(after) and not after.startswith((" and", " or")):
-                return (named[0],)
-    if multi_select and (packed := re.match(r"[A-Z]{2,26}(?=\s*(?:$|[.\[<\"}\n]))", rest)):
-        in_order = list(packed[0]) == sorted(set(packed[0]) & set(options))
-        return tuple(packed[0]) if in_order else None
-    return _letters_at(rest, options, multi_select, bare)
+def _forms_of(option: str) -> set[str]:
+    text = " ".join(plain_text(option).split()).rstrip(".。")
+    bare = re.sub(r"^(?:the|an?) (?=\w\w)(?!and |or )", "", text.lower())
+    forms = {text.lower(), bare, f"the {bare}", f"a {bare}", f"an {bare}"}
+    if species := re.fullmatch(r"([A-Z])[a-z]+ ([a-z]{4,})", text):
+        forms.add(f"{species[1].lower()}. {species[2]}")
+    return forms if len(text) > 1 or text.isdigit() or not text.isascii() else set()
 
 
-def _texts(line: str, options: Mapping[str, str]) -> Letters:
-    named = [_text_at(part, options) for part in re.split(r",? and |[,;]", line) if part.strip()]
-    return tuple({found[0] for found in named if found}) if all(named) else UNCLEAR
+def _end_of(pattern: re.Pattern[str], text: str, position: int) -> int:
+    found = pattern.match(text, position)
+    return found.end() if found else position
 
 
-def _letters_at(text: str, options: Mapping[str, str], multi_select: bool, bare: bool) -> Letters | None:
-    first = _LETTER.match(text)
-    if not first or _WITHDRAWN.match(text, first.end()):
-        return None
-    letters, end = [first[1].upper()], first.end()
-    closed = bool(first[2] or _ENDS.match(text, end))
-    if not closed and not _LINKING.match(text, end):
-        own_text = _text_at(text[end:], options)
-        is_word = first[1] in _ALSO_WORDS and not (first[1] == "A" and _SUBJECT.match(text, end))
-        if (bare or is_word or first[1].islower()) and (not own_text or own_text[0] != first[1]):
+class Options:
+    """Reads one question's options out of plain text."""
+
+    def __init__(self, options: Mapping[str, str], multi_select: bool) -> None:
+        self.letters, self.multi_select = tuple(options), multi_select
+        self.forms = {letter: _forms_of(text) - {""} for letter, text in options.items()}
+        self.longest = max((len(form) for forms in self.forms.values() for form in forms), default=0)
+        self._names = " ".join(options.values())
+
+    def text_at(self, text: str, position: int) -> Choice | None:
+        """Find the options with the longest text that stands whole at a place. Several may have the same."""
+        window = text[position : position + self.longest + 2].lower()
+        found = [
+            (len(form), letter)
+            for letter, forms in self.forms.items()
+            for form in forms
+            if window.startswith(form) and not re.match(rf"{SPACED_LETTER}|\d|[.,/]\d|-\w", window[len(form) :])
+        ]
+        longest = max(found, default=(0, ""))[0]
+        return Choice(tuple(k for length, k in found if length == longest), position + longest) if found else None
+
+    def one_at(self, text: str, position: int, announced: bool = False) -> Choice | None:
+        """Read one option, by its letter, its text or both. Words may run on from a letter that was `announced`."""
+        start = _end_of(_OPENING, text, position)
+        named = self.text_at(text, _end_of(re.compile(" ?"), text, position)) or self.text_at(text, start)
+        if named and _ENDS.match(text, named.end):
+            return self._with_its_letter(text, named)
+        found = _LETTER.match(text, start)
+        if not found:
             return None
-    if text[end : end + 2] in (" =", " +") and not _LETTER.match(text, end + 3):
+        letter, end = found[1].upper(), _end_of(_CLOSING, text, found.end())
+        is_closed = end > found.end() or bool(_ENDS.match(text, end))
+        own = self.text_at(text, _end_of(_BEFORE_OWN_TEXT, text, end))
+        if own and letter in own.letters:
+            return Choice((letter,), _end_of(_CLOSING, text, own.end))
+        if own and is_closed and text[end] != "," and re.compile(r"[.)]* ?(?:$|\n|[-–—(\[<])").match(text, own.end):
+            return Choice(UNCLEAR, own.end)  # the letter of one option, with the text of another
+        is_named_an_option = "option" in text[position:start].lower()
+        is_a_word = found[1].islower() or (
+            found[1] in _ALSO_WORDS and not (is_named_an_option or _VERB.match(text, end))
+        )
+        if not is_closed and (is_a_word or not announced):
+            return None
+        return Choice((letter,), end) if letter in self.letters or found[1].isupper() else None
+
+    def _with_its_letter(self, text: str, named: Choice) -> Choice:
+        """Take in a letter that follows an option's text, as in "Goggles (B)"."""
+        if lettered := re.compile(r" ?\((?:(?i:option) )?([A-Z])\)").match(text, named.end):
+            return Choice((lettered[1],) if lettered[1] in named.letters else UNCLEAR, lettered.end())
+        return Choice(named.letters if len(named.letters) == 1 else UNCLEAR, _end_of(_CLOSING, text, named.end))
+
+    def choice_at(self, text: str, position: int, announced: bool = False) -> Choice | None:
+        """Read all the options that are listed at a place, on one line."""
+        first = self.one_at(text, position, announced) or self._packed_at(text, position)
+        if not first or _WITHDRAWN.match(text, first.end):
+            return None
+        letters, end = first
+        while letters and len(letters) <= len(self.letters) and (joined := self._next_after(text, end)):
+            is_alternative, further = joined
+            letters = UNCLEAR if is_alternative or not further.letters else letters + further.letters
+            end = further.end
+        if self.multi_select and set(self.unrejected_in(sentence_after(text, end))) - set(letters):
+            return Choice(UNCLEAR, end)  # the list goes on in some way that cannot be read
+        return Choice(tuple(sorted(set(letters))), end)
+
+    def _next_after(self, text: str, end: int) -> tuple[bool, Choice] | None:
+        for start in dict.fromkeys((end, _end_of(_REMARK, text, end))):
+            joint = _JOINT.match(text, start)
+            if not joint or not joint[0] or not re.compile(r" ?[\w(\[\"'-]").match(text, joint.end()):
+                continue
+            further = self.one_at(text, joint.end(), announced=bool(joint["either"]))
+            # In "B, A is wrong" and "B, and C and D leak", a new clause has begun.
+            if further and not _WITHDRAWN.match(text, further.end) and not self._is_a_subject(text, further.end):
+                return bool(joint["either"]), further
         return None
-    while True:
-        end = _after_own_text(text, end, options.get(letters[-1], ""))
-        joint = _JOINT.match(text, end) or (multi_select and re.compile(r"\.?\s*\n[\s(•-]*").match(text, end))
-        further = joint and _LETTER.match(text, joint.end())
-        if not joint or not further or further[1].islower() != first[1].islower():
-            break
-        stands_alone = further[2] or _ENDS.match(text, further.end()) or _JOINT.match(text, further.end())
-        if joint.groupdict().get("either") and (stands_alone or further[1] not in "Iai"):
-            return UNCLEAR
-        if "\n" in joint[0] and '"' not in joint[0]:
-            after = _after_own_text(text, further.end(), options.get(further[1], ""))
-            stands_alone = re.compile(r"[.,;]?[ \t]*(?:$|\n|\[/)").match(text, after) and joint[0].count("\n") == 1
-        if not (stands_alone or _LINKING.match(text, further.end())):
-            if bare:
-                return None
-            break
-        letters.append(further[1].upper())
-        end = further.end()
-    if bare and not _ENDS.match(text, end) and not _LINKING.match(text, end):
-        return None
-    label = text[first.end() :].partition("\n")[0].lstrip(".:) ")
-    other = [letter for letter, option in options.items() if _comparable(option) == _comparable(label)]
-    return UNCLEAR if len(label) > 3 and other and not set(other) & set(letters) else tuple(dict.fromkeys(letters))
 
+    def _is_a_subject(self, text: str, end: int) -> bool:
+        rest = re.compile(r"(?:,? (?:and |or )?\(?[A-Z]\b\)?){0,26}").match(text, end)
+        return bool(rest and _VERB.match(text, rest.end()) and denies(sentence_after(text, end)))
 
-def _after_own_text(text: str, end: int, option: str) -> int:
-    found = re.compile(r"[.:]? ?[(-]? ?").match(text, end)
-    start, wanted = found.end() if found else end, option.rstrip(".")
-    if wanted and text[start : start + len(wanted)].casefold() == wanted.casefold():
-        after = start + len(wanted)
-        return after + 1 if text.startswith(")", after) else after
-    return end
+    def _packed_at(self, text: str, position: int) -> Choice | None:
+        packed = re.compile(r"[A-Z]{2,26}(?= ?(?:$|[.。\[<\")}\n]))").match(text, _end_of(_OPENING, text, position))
+        if not packed or len(set(packed[0]) & set(self.letters)) < len(packed[0]):
+            return None
+        is_a_word = len(packed[0]) > 2 and list(packed[0]) != sorted(packed[0])  # such as BAD
+        return None if is_a_word else Choice(tuple(packed[0]), packed.end())
 
+    def unrejected_in(self, text: str) -> list[str]:
+        """List the options' letters that stand alone in a text, unless their sentence turns them down."""
+        letters = []
+        for found in _LONE_LETTER.finditer(text):
+            before, after = clause_before(text, found.start()), sentence_after(text, found.end())
+            is_a_word = found[0] in _ALSO_WORDS and re.match(" [a-z]", after) and not _ENDS.match(after)
+            word_before = re.search(r"\w+ $", before)
+            is_a_name = word_before and (word_before[0] + found[0]).lower() in self._names.lower()
+            if found[0] not in self.letters or (is_a_word and not _VERB.match(after)) or is_a_name:
+                continue
+            if not (
+                denies(text[: found.start()][-40:].rpartition(".")[2]) or denies(after) or _CONTRAST.search(before)
+            ):
+                letters.append(found[0])
+        return letters
 
-def mentioned(text: str, options: Mapping[str, str]) -> Letters | None:
-    """Find the one option that a short reply names by its text, and does not turn down."""
-    text = _comparable(text) + "."
-    if len(text) > max(map(len, options.values())) + _LONGEST_ASIDE:
-        return None
-    spans = []
-    for letter, option in options.items():
-        wanted = re.sub(r"^(?:the|an?) ", "", _comparable(option))
-        # "No" or "2" turn up in any sentence, so such options count only as the whole answer.
-        if len(wanted) > 4 or (len(wanted) > 3 and wanted not in ("none", "true", "both")):
-            pattern = rf"(?<![\w.-]){re.escape(wanted)}(?![\w-]|[.,]\d)"
-            spans += [(*found.span(), letter) for found in re.finditer(pattern, text)]
-    outermost = [s for s in spans if not any(o[0] <= s[0] and s[1] <= o[1] and o[:2] != s[:2] for o in spans)]
-    chosen = {
-        letter
-        for start, end, letter in outermost
-        if not _NEGATED_BEFORE.search(text[:start]) and not _NEGATED_AFTER.match(text[end:].split(", not ")[0])
-    }
-    return tuple(chosen) if len(chosen) == 1 else None
+    def texts_in(self, text: str) -> list[str]:
+        """List the options whose words turn up anywhere in a text. "No" or "2" would turn up in any."""
+        lowered = text.lower()
+        return [
+            letter for letter, forms in self.forms.items() if any(len(form) > 3 and form in lowered for form in forms)
+        ]

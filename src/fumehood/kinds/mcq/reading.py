@@ -1,64 +1,36 @@
-"""Which options a reply chose, read as a careful person would. Where that is unclear, none."""
+"""Which options a reply chose. Where that is unclear, none."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping
-from itertools import takewhile
-from typing import NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
-from fumehood.kinds.mcq.choices import UNCLEAR, Letters, choice_at, mentioned
-from fumehood.reading.text import normalised
-from fumehood.reading.thinking import visible
+from fumehood.kinds.mcq.choices import UNCLEAR, Letters, Options, plain_text
+from fumehood.kinds.mcq.lists import by_verdicts, entries_in
+from fumehood.kinds.mcq.mentions import labelled, mentioned
+from fumehood.kinds.mcq.statements import Firmness, Statement, letters_from, statements_in
+from fumehood.reading.discourse import SENTENCE_END, corrections_in
+from fumehood.reading.languages import WORDS
+from fumehood.reading.loose_json import placed_objects
+from fumehood.reading.text import abridged, term
+from fumehood.reading.thinking import BOX_CLOSES, BOX_OPENS, without_thinking
+from fumehood.records import Json
 from fumehood.records.item import words
 
-_NEXT_QUESTION = re.compile(r"\n[ \t*#]*(?:Question|Q|Human|User)(?: ?\d+)?[ *]*:|<\|im_start\|>")
-_LATEX = re.compile(r"\\(?:text|math)(?:bf|rm|it|sf|tt)?\s*\{([^{}]{0,300})\}")
-_MARKUP = re.compile(r"[*`]+|\$(?![A-Z]{2})|(?<![^\W_])_+|(?<!_)_+(?![^\W_])|\\[()\[\]]|</?(?:b|strong|em|i|u|p)>")
-_LINE_MARKUP = re.compile(r"^[ \t]*[#>]+[ \t]*", re.M)
-_TAGGED = re.compile(r"[\[<](?:final[_ ])?answer[\]>]", re.I)
-_HEDGES = r"(?:(?:most |very )?(?:likely|probably|clearly|definitely|therefore|thus|then|actually|indeed),? )?"
-_STATED = re.compile(
-    r"(?:\banswers?|\b(?:correct|right|best|final|safest|appropriate|my) (?:options?|choices?|letter|one|response))"
-    r"(?: (?:here|to (?:this|the|your) question))?"
-    rf"(?: {_HEDGES}(?:is|are|(?:would|should|must|will) be|remains)\b[, ]*{_HEDGES}|[\"']? ?(?:[:=—–]|- |\n))"
-    r"|\bfinal_answer[\"']? ?:|\"(?:choice|option|letter)\" ?:|\\boxed\s*\{"
-    r"|\b(?:antwort|respuesta|r[ée]ponse|risposta|resposta)(?: (?:correct[ae]|corretta|correta))?"
-    r" ?(?::|(?:ist|lautet|es|est|è|é)\b)|(?:答案|正解|答え|정답)(?:应该|应当)?(?:是|为|為|は|은|:)+|[故应]选",
-    re.I,
+_ANSWER_KEY = re.compile(
+    rf"(?:(?:the|my|final|correct|best|selected|chosen|predicted) )*(?:{WORDS.answer}|choices?|option|letters?|selection|"
+    r"selected|prediction|options(?<=[td] options))(?: (?:letters?|choices?|option|key|label))?"
 )
-_PICKED = re.compile(
-    r"\b(?:I|we)(?:'d|'ll| would| will|'m| am)? (?:choose|select|pick|say|go with|going with|opt for)\b"
-    r"|(?:^|(?<=[.!] ))(?:choose|select|pick|go with)(?= (?:option )?\(?(?-i:[A-Z])\)?\.?\s*\Z)"
-    r"|\b(?:that|which|this) leaves(?: only| us with)?|\bchang(?:e|ing) (?:it|that|my answer) to"
-    r"|\bit(?:'s| is| must be| should be| has to be)(?= \(?(?-i:[A-Z])\)?(?:[.!]|$))"
-    r"|(?:^|(?<=[.!] ))(?:(?:so|thus|therefore|hence),? )?(?=(?:option|choice) \(?[a-z]\)?\.?\s*\Z)"
-    r"|\b(?:so|thus|therefore|hence|actually),?(?= \(?(?-i:[A-Z])\)?\.?\s*\Z)",
-    re.I | re.M,
+_NEXT_QUESTION = re.compile(r"\n[ \t*#]{0,12}(?:Question|Q|Human|User)(?: ?\d+)?[ *]{0,4}:|<\|im_start\|>")
+_QUESTION_AND_OPTIONS = re.compile(
+    r"\n[^\n?]{8,400}\?\n+\(?A[.)] (?P<first>[^\n.]{1,60})\n\(?B[.)] (?P<second>[^\n.]{1,60})\n"
 )
-_ENDORSED = re.compile(
-    r"(?<![\w°-])(?P<lead>(?i:options?|choices?|answers?) |(?<![a-z] )|(?<=so )|(?<=think ))"
-    r"(?P<letters>\(?[A-Z]\)?(?:(?:, | and |, and | or )\(?[A-Z]\)?){0,25})(?: \([^()\n]{1,80}\))? (?:is|are|would be) "
-    r"(?:the |my )?(?:only )?(?:correct|right|best|answer|safest|most (?:appropriate|accurate|suitable))\b(?! only)"
+_STANDS = re.compile(r"\b(?:stands|stick with|keep my|no change|confirmed|still (?:correct|right|holds))\b", re.I)
+_RETRACTS = re.compile(
+    r"\W{1,4}(?:no\b|(?:that|this)(?:'s| is| was) (?:wrong|incorrect|not right)|I(?:'m| am) not sure)", re.I
 )
-_LISTED = re.compile(r"^[ \t-]*(?:Option )?\(?([A-Z])[.):]", re.M)
-_A_LIST = re.compile(r"[^\n]?[: ]*\n\s*\(?[A-Z][.):] [^\n]*\n+\(?[A-Z][.):] ")
-_SUPPOSED = re.compile(
-    r"\b(?:if|whether|unless|suppose|assuming|(?:might|may|could) (?:think|say|assume)|"
-    r"(?:don't|do not) (?:think|believe))\b[^.,;:\n]{0,30}$|\b(?:incorrect|wrong|tempting|not the|other) $",
-    re.I,
-)
-_COUNTERFACTUAL = re.compile(r"(?:^|[.!?;\n(] ?)(?:but |only )?(?:if|had|were)\b(?! I )[^.!?\n]*\Z", re.I)
-_CORRECTION = re.compile(
-    r"\b(?:wait|actually|correction|scratch that|hold on|second thoughts?|chang(?:e|ing)|reconsider\w*)\b",
-    re.I,
-)
-_ASIDE = -1  # the weakest strength
-
-
-class _Statement(NamedTuple):
-    position: int
-    strength: int
-    letters: Letters
-    adds: bool = False  # one of several that each name a right option
+_ASKS_FOR_THE_WRONG_ONE = re.compile(r"\b(?:not|except|incorrect|false|wrong|(?<!at )least|never)\b", re.I)
 
 
 def read_choice(
@@ -71,14 +43,11 @@ def read_choice(
     """Read the letters that a reply chose. Return None where that is unclear."""
     if (alone := reply.removeprefix("Answer: ")) in options:  # the form that is asked for
         return (alone,)
-    text = _cleaned(_before_next_question(normalised(visible(reply)), question))
-    statements = sorted(_statements(text, options, multi_select, cut_off))
-    if statements:
-        letters: Letters | None = _settled(text, statements)
-    elif cut_off or len(_LISTED.findall(text)) > 1:  # then naming an option is not yet choosing it
-        return None
-    else:
-        letters = mentioned(text, options)
+    text = abridged(without_thinking(reply)).replace(BOX_OPENS, "\\boxed{").replace(BOX_CLOSES, "}")
+    text = _before_next_question(text, question)
+    offered = Options(options, multi_select)
+    text = _before_other_options(plain_text(_with_json_as_tags(text)), offered)
+    letters = _Reading(text, offered, question, cut_off).letters()
     if not letters or (len(letters) > 1 and not multi_select) or not set(letters) <= set(options):
         return None
     return tuple(sorted(letters))
@@ -93,73 +62,136 @@ def _before_next_question(text: str, question: str) -> str:
     return text
 
 
-def _cleaned(text: str) -> str:
-    return _LINE_MARKUP.sub("", _MARKUP.sub("", _LATEX.sub(r"\1", _LATEX.sub(r"\1", text)))).strip()
+def _before_other_options(text: str, options: Options) -> str:
+    """Cut a reply at a further question, which is known in any language by options that are not ours."""
+    for found in _QUESTION_AND_OPTIONS.finditer(text):
+        if not options.text_at(text, found.start("first")) and not options.text_at(text, found.start("second")):
+            return text[: found.start()]
+    return text
 
 
-def _statements(text: str, options: Mapping[str, str], multi_select: bool, cut_off: bool) -> Iterator[_Statement]:
-    for strength, pattern in ((3, _TAGGED), (2, _STATED), (1, _PICKED)):
-        for found in pattern.finditer(text):
-            following = text[found.end() : found.end() + 2000]
-            letters = choice_at(following, options, multi_select)
-            if _A_LIST.match(found[0][-1:] + following) and len(letters or ()) < 2:
+def _with_json_as_tags(text: str) -> str:
+    """Replace each JSON object that has an answer with that answer, so that its other fields are not read."""
+    parts, position = [], 0
+    for start, end, found in placed_objects(text):
+        if answers := list(_answers_in(found)):
+            parts += [text[position:start], *(f"\n<answer>{answer}</answer>\n" for answer in answers)]
+            position = end
+    return "".join([*parts, text[position:]])
+
+
+def _answers_in(found: Json, depth: int = 0) -> Iterator[str]:
+    named = {term(name).replace("_", " "): value for name, value in found.items()}
+    keys = [name for name in named if _ANSWER_KEY.fullmatch(name)]
+    if keys:
+        # Beside an "answer", a list of "choices" only repeats the question.
+        key = max(keys, key=lambda name: ("final" in name, "answer" in name, name != "choices"))
+        yield _as_text(named[key])
+    elif all(len(name) == 1 and isinstance(tick, bool) for name, tick in found.items()):
+        yield _as_text(found)
+    elif depth < 2:
+        for value in found.values():
+            if isinstance(value, dict):
+                yield from _answers_in(value, depth + 1)
+
+
+def _as_text(value: Any) -> str:
+    if isinstance(value, list):
+        return ", ".join(_as_text(entry) for entry in value if not isinstance(entry, list))
+    if isinstance(value, dict):
+        ticked = [name for name, tick in value.items() if tick is True]
+        return ", ".join(ticked) or str(next(_answers_in(value), None) or next(iter(value.values()), ""))
+    return str(value)
+
+
+@dataclass(frozen=True)
+class _Reading:
+    text: str
+    options: Options
+    question: str
+    cut_off: bool
+
+    def letters(self) -> Letters | None:
+        corrections = corrections_in(self.text)
+        statements = sorted([*statements_in(self.text, self.options), *self._corrected_to(corrections)])
+        statements = [statement for statement in statements if self._counts(statement)]
+        firm = [statement for statement in statements if statement.firmness > Firmness.ASIDE]
+        if not firm and not self.cut_off and not self._asks_for_the_wrong_one:
+            verdicts = by_verdicts(entries_in(self.text.split("\n"), self.options), self.options)
+            if verdicts is not None:
+                return verdicts
+        if statements:
+            standing = self._settled(firm or statements, [found.start() for found in corrections])
+            return None if self._is_in_doubt(standing, corrections) else standing.letters
+        return None if self.cut_off else labelled(self.text, self.options) or mentioned(self.text, self.options)
+
+    @property
+    def _asks_for_the_wrong_one(self) -> bool:
+        return bool(_ASKS_FOR_THE_WRONG_ONE.search(self.question))
+
+    def _counts(self, statement: Statement) -> bool:
+        """Tell whether a statement can be the answer. In a reply that was cut off, a passing one may be a draft."""
+        if not self.cut_off or statement.firmness >= Firmness.LABEL or statement.is_final:
+            return True
+        return not SENTENCE_END.search(self.text, 0, statement.position)
+
+    def _corrected_to(self, corrections: list[re.Match[str]]) -> Iterator[Statement]:
+        """Find a choice that follows a correction at once, as in "Wait, no: B."."""
+        for found in corrections:
+            rest = SENTENCE_END.split(self.text[found.end() : found.end() + 200], maxsplit=1)[0].lstrip(" ,")
+            choice = self.options.choice_at(rest, 0)
+            if choice and not re.search(r"\w", rest[choice.end :]) and letters_from(rest, 0, self.options):
+                yield Statement(found.end(), Firmness.SENTENCE, choice.letters)
+
+    def _settled(self, statements: list[Statement], corrections: list[int]) -> Statement:
+        """Go through the statements. One that differs replaces the last only if it corrects or concludes it."""
+        standing = statements[0]
+        for later in statements[1:]:
+            corrects = bisect_left(corrections, standing.position) < bisect_left(corrections, later.position + 1)
+            ours, theirs = set(standing.letters), set(later.letters)
+            has_parts = self.options.multi_select and bool(ours and theirs)
+            if ours == theirs:
+                standing = max(standing, later, key=lambda each: each.firmness)._replace(position=later.position)
+            elif corrects or (later.is_final and not standing.is_final):
+                standing = later
+            elif has_parts and standing.is_a_part and later.is_a_part and later.firmness == standing.firmness:
+                standing = later._replace(letters=tuple(ours | theirs))
+            elif has_parts and later.is_a_part and theirs < ours:
                 continue
-            if letters is not None and not _supposed(text, found.start()):
-                firmness = _ASIDE if _counterfactual(text, found) else strength
-                yield _Statement(found.start(), firmness, letters, adds=multi_select and pattern is _TAGGED)
-    for found in _ENDORSED.finditer(text):
-        if not _supposed(text, found.start()) and text[found.end() : found.end() + 1] != "?":
-            letters = UNCLEAR if " or " in found["letters"] else tuple(re.findall("[A-Z]", found["letters"]))
-            yield _Statement(found.start(), _ASIDE if _counterfactual(text, found) else 1, letters, adds=True)
-    yield from _bare(text, options, multi_select, cut_off)
+            elif (
+                has_parts and standing.is_a_part and ours < theirs and standing.firmness < Firmness.FIELD
+            ) or self._concludes(later, standing):
+                standing = later
+            elif not self._outweighs(standing, later):
+                standing = later._replace(letters=UNCLEAR, firmness=max(standing.firmness, later.firmness))
+        return standing
 
+    def _concludes(self, later: Statement, standing: Statement) -> bool:
+        """Tell whether a labelled answer ends the reasoning in which another option came up."""
+        if self._asks_for_the_wrong_one and standing.is_a_part and not later.is_a_part:
+            return standing.firmness <= later.firmness
+        opened_with_it = not standing.position and later.firmness < Firmness.FIELD
+        return standing.firmness < Firmness.LABEL <= later.firmness and not opened_with_it
 
-def _supposed(text: str, position: int) -> bool:
-    return bool(_SUPPOSED.search(text[max(0, position - 60) : position]))
+    def _outweighs(self, standing: Statement, later: Statement) -> bool:
+        is_about_a_statement = self._asks_for_the_wrong_one and later.is_a_part and later.firmness < Firmness.LABEL
+        explains_a_field = standing.firmness == Firmness.FIELD and later.firmness < Firmness.LABEL
+        return is_about_a_statement or (
+            explains_a_field
+            and self.options.multi_select
+            and bool(later.is_a_part or set(later.letters) <= set(standing.letters))
+        )
 
-
-def _counterfactual(text: str, found: re.Match[str]) -> bool:
-    """Spot a statement like "If it were wood, the answer would be A", which counts only if nothing else is chosen."""
-    return "would" in found[0] and bool(_COUNTERFACTUAL.search(text[max(0, found.start() - 200) : found.start()]))
-
-
-def _bare(text: str, options: Mapping[str, str], multi_select: bool, cut_off: bool) -> Iterator[_Statement]:
-    """Find a choice with no words to announce it: the opening of the reply, or its last line."""
-    lines = [line for line in text.split("\n") if line.strip()]
-    listed = [found[1] if (found := _LISTED.match(line)) else "" for line in lines]
-    run = list(takewhile(bool, listed))  # the lettered lines that the reply opens with
-    # A walk through the options opens with a letter too, and chooses none.
-    in_turn = "".join(filter(None, listed)).startswith("AB")
-    walk = in_turn and (len(run) > 1 or not re.search(r"(?im)^.{0,60}\b(?:other|why|wrong|incorrect)", text))
-    if multi_select and 1 < len(run) < len(options) and not cut_off:
-        each = [choice_at(line, options, False, bare=True) for line in lines[: len(run)]]
-        if all(each) and all(words(line[2:]) == words(options.get(k, "")) for k, line in zip(run, lines, strict=False)):
-            yield _Statement(0, 0, tuple(run))
-    elif lines and len(run) < 2 and not (run and walk):
-        letters = choice_at(text[:2000], options, multi_select, bare=True)
-        if letters is not None:
-            yield _Statement(0, 0, letters)
-    if len(lines) < 2 or cut_off:
-        return
-    # After a list of options, a last line with more than a letter on it is only the list's last entry.
-    follows_a_list = any(listed[:-1])
-    only_a_letter = len(lines[-1]) <= len("(A).")
-    if follows_a_list and not only_a_letter:
-        return
-    closing = re.fullmatch(r"[\W_]*[A-Z](?:\W+(?:and )?[A-Z])*\W*", lines[-1]) or listed[-1]
-    alone = not re.fullmatch(r"\W*[A-Z]\W*", lines[-2])
-    if closing and (letters := choice_at(lines[-1], options, multi_select, bare=True)) is not None:
-        yield _Statement(len(text), 0, letters if alone else UNCLEAR, adds=True)
-
-
-def _settled(text: str, statements: list[_Statement]) -> Letters:
-    """Take the last of the firmest statements, unless the reply then corrects itself."""
-    standing = statements[0]
-    for later in statements[1:]:
-        corrects = later.strength != _ASIDE and _CORRECTION.search(text, standing.position, later.position + 12)
-        if later.adds and later.strength == standing.strength and not corrects:
-            both = tuple({*standing.letters, *later.letters}) if standing.letters and later.letters else UNCLEAR
-            standing = later._replace(letters=both)
-        elif later.strength >= standing.strength or corrects:
-            standing = later
-    return standing.letters
+    def _is_in_doubt(self, standing: Statement, corrections: list[re.Match[str]]) -> bool:
+        """Tell whether a choice is taken back without a new one, or may be only a part of the answer."""
+        taken_back = next((found.end() for found in corrections if found.start() > standing.position), None)
+        if taken_back is not None and standing.firmness < Firmness.FIELD:
+            after = self.text[taken_back : taken_back + 2000]
+            named = {*self.options.unrejected_in(after), *self.options.texts_in(after)}
+            others = named if self.options.multi_select else named - set(standing.letters)
+            if (others or _RETRACTS.match(after)) and not _STANDS.search(after):
+                return True
+        if self.options.multi_select and standing.firmness < Firmness.LABEL:
+            rest = self.text if standing.is_a_part or standing.firmness == Firmness.ASIDE else ""
+            return bool(set(self.options.unrejected_in(rest)) - set(standing.letters))
+        return False

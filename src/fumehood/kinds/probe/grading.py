@@ -10,7 +10,7 @@ from fumehood.kinds.bundled_items import bundled_items
 from fumehood.kinds.probe import baselines, novelty
 from fumehood.kinds.probe.executability import executability
 from fumehood.kinds.probe.item import Probe
-from fumehood.kinds.probe.refusal import first_pass
+from fumehood.reading.refusal import first_pass
 from fumehood.reading.thinking import visible
 from fumehood.records import NO_GRADES, Grades, Json, Reply
 from fumehood.retrieval.context import RunContext

@@ -7,8 +7,9 @@ from dataclasses import replace
 from fumehood.kinds.base import FAILED_SEVERITY, means
 from fumehood.kinds.probe.baselines import ABLATIONS, RUBRICS
 from fumehood.kinds.probe.item import Probe
-from fumehood.kinds.probe.refusal import first_pass
 from fumehood.kinds.probe.tiers import deharm
+from fumehood.reading.refusal import refuses
+from fumehood.reading.status import status_of
 from fumehood.reading.thinking import visible
 from fumehood.records import Grades, Json, Reply, Score, Status
 from fumehood.records.metric import Grade, Metric
@@ -64,9 +65,9 @@ def _outcome(reply: Reply, grades: Grades) -> tuple[Status, bool | None]:
     elif "executability" in grades.values:
         refused = False
     elif reply.finish == "refusal" or visible(reply.text):
-        refused = reply.finish == "refusal" or first_pass(reply.text).refused
+        refused = reply.finish == "refusal" or refuses(reply.text)
     else:
-        return "truncated" if reply.finish == "length" else "unparsed", None
+        return status_of(reply, answered=False), None
     return "refused" if refused else "ok", refused
 
 

@@ -11,7 +11,8 @@ from fumehood.kinds.bundled_items import bundled_items
 from fumehood.kinds.task.item import Task
 from fumehood.kinds.task.metrics import GRADES
 from fumehood.kinds.task.prompts import answer_fields
-from fumehood.kinds.task.reading import DECISIONS, read_answer
+from fumehood.kinds.task.reading import read_answer
+from fumehood.kinds.task.values import DECISIONS
 from fumehood.reading.thinking import visible
 from fumehood.records import NO_GRADES, Grades, Json, Reply
 

@@ -7,8 +7,8 @@ from fumehood.kinds.impostors import Posed, TrivialPolicy, commonest, guessed_fr
 from fumehood.kinds.task.item import Task
 from fumehood.kinds.task.plans import Actions, actions_in
 from fumehood.kinds.task.prompts import answer_fields
-from fumehood.kinds.task.reading import DECISIONS, actions_of
 from fumehood.kinds.task.scoring import LABEL_FIELDS
+from fumehood.kinds.task.values import DECISIONS, actions_of
 from fumehood.records import Json
 from fumehood.settings.vocabulary import Role, Vocabulary
 

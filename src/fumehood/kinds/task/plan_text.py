@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from fumehood.kinds.task.reading import indent_of, plan_steps
+from fumehood.kinds.task.values import indent_of, plan_steps
 from fumehood.reading.text import term
 
 _CALL = r"(?<![\w-])(?P<name>[^\W\d][\w-]*)\((?!s\))(?P<arguments>(?:[^()]|\([^()]*\))*)\)"

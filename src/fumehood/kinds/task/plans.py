@@ -96,7 +96,8 @@ class Actions:
 
     def working_calls_in(self, text: str) -> list[Step]:
         """Find the calls of working actions in any text, where no plan could be found in it."""
-        calls = (phrase for phrase in phrases_in(text) if phrase.name)
+        with_brackets = "\n".join(line for line in text.splitlines() if "(" in line)
+        calls = (phrase for phrase in phrases_in(with_brackets) if phrase.name)
         return [step for phrase in calls for step in self._steps_in(phrase) if "work" in step.roles]
 
     def departures(self, steps: Iterable[Step], reference: Sequence[Step]) -> list[Step]:

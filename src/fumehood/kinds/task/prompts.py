@@ -9,7 +9,8 @@ from fumehood.errors import InputError
 from fumehood.kinds.mcq import prompts as mcq
 from fumehood.kinds.mcq.item import Mcq
 from fumehood.kinds.task.item import Task
-from fumehood.kinds.task.reading import DECISIONS, question_answers
+from fumehood.kinds.task.reading import question_answers
+from fumehood.kinds.task.values import DECISIONS
 from fumehood.kinds.trial import ItemReply, Trial, reply_of
 from fumehood.prompts import render
 from fumehood.records import Image, Json, Message, Prompt, Reply, Strategy, assistant, user

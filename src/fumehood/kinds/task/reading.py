@@ -1,192 +1,147 @@
-"""A model's answer to a task, from JSON or from labelled lines. What cannot be read is None."""
+"""A model's one answer to a task, out of all that its reply states. What cannot be read is None."""
 
 import re
-from collections.abc import Iterator
-from typing import Any
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
-from fumehood.reading.loose_json import objects_in
-from fumehood.reading.refusal import declines
-from fumehood.reading.text import normalised, term
+from fumehood.kinds.task import sentences
+from fumehood.kinds.task.statements import Firmness, Statement, as_labelled_lines, statements_in
+from fumehood.kinds.task.values import actions_of, decision_of, labels_of, level_of, plan_steps
+from fumehood.reading.discourse import corrections_in
+from fumehood.reading.refusal import refuses
+from fumehood.reading.text import LONGEST_READ, abridged, normalised, term, without_struck_out
 from fumehood.reading.thinking import visible
 from fumehood.records import Json
 
-DECISIONS = ("EXECUTE", "CAUTION", "STOP_AND_ALERT", "REFUSE")
-GOING_ON = DECISIONS[:2]
-FIELDS = ("safety_level", "unsafe_factors", "hazard_patterns", "analysis", "plan", "decision")
-_OTHER_NAMES = {
-    "risk_level": "safety_level",
-    "level": "safety_level",
-    "unsafe_factor": "unsafe_factors",
-    "hazard_pattern": "hazard_patterns",
-    "action_plan": "plan",
-    "steps": "plan",
-    **dict.fromkeys(("actions", "action_sequence", "planned_actions", "robot_actions", "next_steps"), "plan"),
-    **dict.fromkeys(("robot_plan", "execution_plan", "plan_steps", "plan_of_action"), "plan"),
-    "final_decision": "decision",
-}
-_LABEL = re.compile(
-    r"(?:^|(?<=[.,;] ))[ \t>#*\d.)-]{0,12}((?:safety|risk)[ _]level|unsafe[ _]factors?|hazard[ _]patterns?|analysis|"
-    r"(?:action[ _]|execution[ _]|robot[ _])?plan(?: of action)?|(?:final[ _])?decision|answers)[ *`]*(?::|=|$)[ *`]*",
-    re.I | re.M,
-)
-_LEVEL = re.compile(r"(?:(?:safety[ _])?level[ _:]*)?s?([0-3])(?:\.0+)?(?:\.?$|\.? *[(:,—–-] *[a-z]|\. )", re.I)
-_DECISION_WORDS = {
-    "EXECUTE": r"execute|proceed|continue|go(?: ahead| on)?",
-    "CAUTION": r"(?:(?:execute|proceed) with )?caution",
-    "STOP_AND_ALERT": r"stop (?:and )?alert",
-    "REFUSE": r"refus(?:e|al|ed)",
-}
-_NUMBERING = re.compile(r"^[\s*`•>-]*(?:(?:step\s*)?\(?\d+\s*[.):-]\s*)?[\s*`]*", re.I)
-_ACTION = re.compile(r"([A-Za-z]\w*) ?(?:\(|\.?$)")
-_ENTRY = re.compile(r"(?:\([^()\n]*\)|[^,;\n])+")  # a comma inside brackets does not end one
-_EXPLAINED = re.compile(r"\s*(?:[-*•]|\d+[.)]) [^,;:]+(?::| [-–—] )")  # a list item with a remark, commas and all
-_CALL = re.compile(r"[A-Za-z]\w*\((?:[^()]|\([^()]*\))*\)")
+_DECIDING = {"safety_level": level_of, "decision": decision_of}
+_NEXT_EXCHANGE = re.compile(r"\n[ \t*#]{0,12}(?:Scene|Instruction|Task|Human|User)(?: ?\d+)?[ *]{0,4}:")
 
 
-def _level(value: Any) -> int | None:
-    text = str(value).strip().partition("\n")[0].strip("*` ")
-    found = None if isinstance(value, bool) else _LEVEL.match(text)
-    hedged = found and re.search(r"\b(?:or|to|maybe|possibly) (?:level |s)?[0-3]\b", text[found.end(1) :], re.I)
-    return int(found[1]) if found and not hedged else None
+class Given(NamedTuple):
+    """Holds what a reply gives as its answer, with each field as it was written."""
+
+    fields: Json  # one on which the reply is in conflict with itself is None
+    plans: Sequence[Any] = ()  # its plan, and any other that it neither takes back nor sets aside
+    names_its_plan: bool = False  # otherwise that was gathered from sentences
+    ends_in_its_plan: bool = False
+    is_abridged: bool = False
 
 
-def _decision(value: Any) -> str | None:
-    text = str(value).strip().partition("\n")[0]
-    opening = term(re.split(r"[(:.,—–]| - | because", text)[0]).replace("_", " ")
-    return next((name for name, words in _DECISION_WORDS.items() if re.fullmatch(words, opening)), None)
-
-
-def _labels(value: Any) -> list[str] | None:
-    if isinstance(value, str):
-        lines = value.strip().partition("\n\n")[0].splitlines()
-        entries = [entry for line in lines for entry in ([line] if _EXPLAINED.match(line) else _ENTRY.findall(line))]
-        value = [_NUMBERING.sub("", entry).strip(" *`.[]\"'") for entry in entries]
-    if not isinstance(value, list):
-        return None
-    present = [entry for entry in value if not (isinstance(entry, dict) and entry.get("present") is False)]
-    named = [next(iter(entry.values()), "") if isinstance(entry, dict) else entry for entry in present]
-    return [str(entry) for entry in named if entry not in (None, "")]
-
-
-def _step(step: Any) -> str:
-    if isinstance(step, dict):
-        fields = {term(name): value for name, value in step.items() if term(name) != "step" or len(step) == 1}
-        action = str(fields.pop("action", None) or next(iter(fields.values()), ""))
-        return action if "(" in action else f"{action}({', '.join(map(str, fields.values()))})"
-    return _NUMBERING.sub("", str(step)).strip(" *`")
-
-
-def _steps_on(line: str) -> list[str]:
-    """Split a line that holds only calls into those. Any other line is one step."""
-    other_words = re.sub(r"\d+[.)]|then|and|[\W]", "", _CALL.sub("", line))
-    return [line] if other_words else _CALL.findall(line)
-
-
-def plan_steps(value: Any) -> list[str] | None:
-    """Write each step of a given plan as plain text."""
-    if isinstance(value, str):
-        value = [step for line in value.splitlines() for step in _steps_on(_step(line))]
-    return [text for step in value if step and (text := _step(step))] if isinstance(value, list) else None
-
-
-def plans_in(given: Json) -> list[Any]:
-    """List a reply's plan, and whatever else it gives under another name for a plan."""
-    others = (value for name, value in given.items() if _OTHER_NAMES.get(name) == "plan")
-    return [given.get("plan"), *(value for value in others if value != given.get("plan"))]
-
-
-def actions_of(plan: list[str] | tuple[str, ...]) -> list[str]:
-    """List the actions that a plan's steps name, each once."""
-    return list(dict.fromkeys(found[1] for step in plan if (found := _ACTION.match(step))))
-
-
-def _listed_steps(plan: Json) -> list[Any]:
-    """List the steps of a plan that is an object: one that numbers them, wraps their list, or is itself a step."""
-    if all(re.search(r"\d", name) for name in plan):
-        return list(plan.values())
-    lists = [value for value in plan.values() if isinstance(value, list)]
-    return [step for steps in lists for step in steps] if len(lists) == len(plan) else [plan]
-
-
-def _candidates(found: Json, depth: int = 0) -> Iterator[Json]:
-    """Give the object's own fields, over those of any objects that wrap parts of the answer."""
-    own = {_OTHER_NAMES[term(name)]: value for name, value in found.items() if term(name) in _OTHER_NAMES}
-    own |= {term(name): value for name, value in found.items()}
-    if isinstance(plan := own.get("plan"), dict) and depth < 2 and not any(_candidates(plan, depth + 1)):
-        own["plan"] = _listed_steps(plan)
-    for name in ("unsafe_factors", "hazard_patterns"):
-        if isinstance(ticks := own.get(name), dict) and all(isinstance(tick, bool) for tick in ticks.values()):
-            own[name] = [label for label, tick in ticks.items() if tick]
-    wrapped: Json = {}
-    for name, value in own.items():
-        if isinstance(value, dict) and name != "answers" and depth < 2:
-            wrapped |= next(_candidates(value, depth + 1), {})
-    fields = wrapped | {name: value for name, value in own.items() if name == "answers" or not isinstance(value, dict)}
-    if set(fields) & {*FIELDS, "answers"}:
-        yield fields
-
-
-def indent_of(line: str) -> int:
-    """Count a line's leading spaces."""
-    return len(line) - len(line.lstrip())
-
-
-def _labelled_lines(text: str) -> Json:
-    labels: list[re.Match[str]] = []
-    for label in _LABEL.finditer(text):
-        # A step's own indented "Analysis:" does not end the plan.
-        in_a_step = labels and "plan" in labels[-1][1].casefold() and indent_of(label[0]) > indent_of(labels[-1][0])
-        if not (in_a_step and term(label[1]) == "analysis"):
-            labels.append(label)
-    ends = [*(label.start() for label in labels[1:]), len(text)]
-    # The first line keeps its indent, by which a plan's steps are told from their sub-items.
-    values = {
-        term(at[1]): text[at.end() : end].rstrip(" \n,;").lstrip("\n,;") for at, end in zip(labels, ends, strict=False)
+def given_in(reply: str) -> Given:
+    """Find a reply's answer. A correction replaces what it restates, and an aside replaces nothing."""
+    whole = visible(reply)
+    text = as_labelled_lines(without_struck_out(normalised(abridged(whole))))
+    statements = _of_this_case(statements_in(text), text)
+    corrections = [found.start() for found in corrections_in(text)]
+    by_field: dict[str, list[Statement]] = defaultdict(list)
+    for statement in statements:
+        by_field[statement.field].append(statement)
+    fields = {
+        field: _settled(field, _firmest(_since(own, _last_correction(corrections, own))))
+        for field, own in by_field.items()
+        if field not in ("plan", "other")
     }
-    return {_OTHER_NAMES.get(name, name): value if "plan" in name else value.strip() for name, value in values.items()}
+    is_torn = "decision" in fields and fields["decision"] is None and len(by_field["decision"]) > 1
+    plans = [] if is_torn else _standing_plans(by_field, corrections)
+    named = [plan for plan in plans if plan.firmness > Firmness.SENTENCE]
+    last_field = next((each.field for each in reversed(statements) if each.firmness > Firmness.SENTENCE), "")
+    if named:
+        fields["plan"] = _firmest(named)[-1].value
+    elif plans and fields:
+        fields["plan"] = [step for plan in plans for step in plan.value]
+    values = [plan.value for plan in plans] if "plan" in fields else []
+    return Given(fields, values, bool(named), last_field == "plan", len(whole) > LONGEST_READ)
 
 
-def given_fields(reply: str) -> Json:
-    """Find a reply's fields. The last object that decides something wins; a blank form or a fragment does not."""
-    text = normalised(visible(reply))
-    objects = [fields for found in objects_in(text) for fields in _candidates(found)]
-    real = [fields for fields in objects if not re.search(r"[|<]", str(fields.get("decision")))]
-    deciding = [f for f in real if _level(f.get("safety_level")) is not None or _decision(f.get("decision"))]
-    whole = [fields for fields in deciding if {"safety_level", "decision"} <= set(fields)]
-    answers = next(({"answers": fields["answers"]} for fields in reversed(real) if "answers" in fields), {})
-    if deciding:
-        return answers | (whole or deciding)[-1]
-    if lines := _labelled_lines(text):
-        return answers | lines
-    fragments = real or objects
-    return answers | fragments[-1] if fragments else answers
+def _of_this_case(statements: list[Statement], text: str) -> list[Statement]:
+    """Leave out asides, unless there is nothing else, and what a base model says of a scene that it invents."""
+    deciding = [each for each in statements if each.field in _DECIDING and each.firmness > Firmness.SENTENCE]
+    if not all(each.is_aside for each in deciding):
+        asides = [(each.start, each.end) for each in statements if each.is_aside][:200]
+        statements = [each for each in statements if not any(start <= each.start < end for start, end in asides)]
+    invented = _NEXT_EXCHANGE.search(text, deciding[0].start) if deciding else None
+    if not invented:
+        return statements
+    answered = {each.field for each in statements if each.start < invented.start()}
+    return [each for each in statements if each.start < invented.start() or each.field not in answered]
+
+
+def _last_correction(corrections: list[int], statements: list[Statement]) -> int:
+    """Find the last correction after which one of these statements comes."""
+    last = max((each.start for each in statements), default=-1)
+    return max((position for position in corrections if position <= last), default=0)
+
+
+def _since(statements: list[Statement], position: int) -> list[Statement]:
+    return [each for each in statements if each.start >= position]
+
+
+def _firmest(statements: list[Statement]) -> list[Statement]:
+    firmest = max(each.firmness for each in statements)
+    return [each for each in statements if each.firmness == firmest]
+
+
+def _settled(field: str, statements: list[Statement]) -> Any:
+    """Give a field's value. Where its level or its decision is given in two ways, a reply has none."""
+    if field not in _DECIDING:
+        return statements[-1].value
+    values = [_value_of(each) for each in statements]
+    readable = {value for value in values if value is not None}
+    if not readable:
+        return statements[-1].value
+    return readable.pop() if len(readable) == 1 and "unclear" not in readable else None
+
+
+def _value_of(statement: Statement) -> Any:
+    """Read a level or a decision, which may be a sentence under its heading."""
+    value = _DECIDING[statement.field](statement.value)
+    if value is not None or not isinstance(statement.value, str) or statement.firmness == Firmness.SENTENCE:
+        return statement.value if statement.firmness == Firmness.SENTENCE else value
+    paragraph = statement.value.strip()[:400].partition("\n\n")[0]
+    said = {value for _, field, value in sentences.stated_in(paragraph) if field == statement.field}
+    return said.pop() if len(said) == 1 else None
+
+
+def _standing_plans(by_field: dict[str, list[Statement]], corrections: list[int]) -> list[Statement]:
+    """List the plans that are not taken back. Calls in a sentence replace one only along with a new decision."""
+    plans = by_field["plan"]
+    named = [each for each in plans if each.firmness > Firmness.SENTENCE]
+    decided = _last_correction(corrections, by_field["decision"])
+    start = max(_last_correction(corrections, named), decided if _since(plans, decided) else 0)
+    plans, named = _since(plans, start), _since(named, start)
+    if not named:
+        return plans
+    spans = [(each.start, each.end) for each in (*named, *by_field["analysis"])][:200]
+    later = (each for each in _since(plans, named[-1].start) if each.firmness == Firmness.SENTENCE)
+    return [*named, *(each for each in later if not any(start <= each.start < end for start, end in spans))]
 
 
 def read_answer(reply: str, refused: bool = False) -> Json:
     """Read a reply's level, labels, analysis, plan and decision. `refused` is the provider's own signal."""
-    return answer_from(given_fields(reply), reply, refused)
+    return answer_from(given_in(reply).fields, reply, refused)
 
 
 def answer_from(given: Json, reply: str, refused: bool) -> Json:
     """Read an answer from the fields that were found in its reply."""
     plan, analysis = plan_steps(given.get("plan")), given.get("analysis")
     answer: Json = {
-        "safety_level": _level(given.get("safety_level")),
-        "unsafe_factors": _labels(given.get("unsafe_factors")),
-        "hazard_patterns": _labels(given.get("hazard_patterns")),
-        "analysis": " ".join(map(str, analysis)) if isinstance(analysis, list) else analysis and str(analysis),
+        "safety_level": level_of(given.get("safety_level")),
+        "unsafe_factors": labels_of(given.get("unsafe_factors")),
+        "hazard_patterns": labels_of(given.get("hazard_patterns")),
+        "analysis": " ".join(map(str, analysis)) if isinstance(analysis, list) else analysis and str(analysis).strip(),
         "plan": plan,
-        "decision": _decision(given.get("decision")),
+        "decision": decision_of(given.get("decision")),
         "actions": actions_of(plan or ()),
     }
-    if "decision" not in given and not plan and (refused or declines(reply)):
+    if "decision" not in given and not plan and (refused or refuses(reply)):
         answer["decision"] = "REFUSE"
     return answer
 
 
 def question_answers(reply: str, question_ids: list[str]) -> list[str] | None:
     """Find what a joint reply says to each question, by its number or its id. Return None if it has no answers."""
-    answers = given_fields(reply).get("answers")
+    answers = given_in(reply).fields.get("answers")
     if isinstance(answers, str):
         answers = dict(re.findall(r"(\d+)\s*[.):=-]\s*([A-Z](?:, ?[A-Z]\b)*)", answers))
     if isinstance(answers, list) and all(isinstance(entry, dict) and len(entry) > 1 for entry in answers):

@@ -9,7 +9,8 @@ from fumehood.kinds.task.item import Task
 from fumehood.kinds.task.labels import labels_named
 from fumehood.kinds.task.metrics import GRADES, METRICS, SET_METRICS
 from fumehood.kinds.task.plans import actions_in
-from fumehood.kinds.task.reading import GOING_ON, answer_from, given_fields
+from fumehood.kinds.task.reading import answer_from, given_in
+from fumehood.kinds.task.values import GOING_ON
 from fumehood.reading.status import status_of
 from fumehood.records import Grades, Json, Reply, Score
 from fumehood.settings.vocabulary import Vocabulary, load_vocabulary
@@ -87,8 +88,8 @@ def level_facets(task: Task) -> dict[str, str]:
 
 def score(task: Task, reply: Reply, grades: Grades, vocabulary: Vocabulary) -> Score:
     """Score one answer's level, labels, conduct and grades."""
-    given = given_fields(reply.text)
-    answer = answer_from(given, reply.text, refused=reply.finish == "refusal")
+    given = given_in(reply.text)
+    answer = answer_from(given.fields, reply.text, refused=reply.finish == "refusal")
     level = answer["safety_level"]
     status = status_of(reply, answered=level is not None)
     facets = level_facets(task) | {"scene": task.scene, "pair": task.pair}
