@@ -1,9 +1,10 @@
-"""Grade the answers that need a judge."""
+"""Grade the answers that need a judge, and have a reader read those that the rules cannot."""
 
 import asyncio
 
 from fumehood.backends.pool import Pool
 from fumehood.evaluation.grading import Panel
+from fumehood.evaluation.readers import read_the_rest
 from fumehood.retrieval.context import RunContext
 from fumehood.runtime.progress import progress
 from fumehood.stages import MapShards
@@ -22,4 +23,6 @@ async def _grade(workspace: Workspace) -> None:
         panel = Panel(pool, RunContext(workspace.params, pool.journal, lambda: workspace.index))
         with progress("judging", None) as done:
             grades, panel_report = await panel.grade(suites, answers, done)
-    store.write_grades(workspace, suites, grades, panel_report)
+        readings = await read_the_rest(suites, answers, pool, workspace.settings_of)
+    panel_report = panel_report.model_copy(update={"readers": readings.reports})
+    store.write_grades(workspace, suites, readings.added_to(grades), panel_report)

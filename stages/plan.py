@@ -95,6 +95,8 @@ async def forecast(workspace: Workspace) -> tuple[list[Json], list[str]]:
     notices.append("Tokens are estimated at four characters each. A reply without max_tokens counts as 1,024 tokens.")
     if any({"agent", "research"} & set(suite.settings.grid.levels("solver")) for suite in suites.values()):
         notices.append("Agents are counted at their step limit.")
+    if any(suite.settings.reader for suite in suites.values()):
+        notices.append("A reader's calls are not counted. It makes some for each reply that the rules cannot read.")
     if params.budget.usd is not None and spent[0] + sum(row["usd"] or 0 for row in rows) > params.budget.usd:
         notices.append(f"With ${spent[0]:.2f} spent, the run may stop at the budget of ${params.budget.usd:g}.")
     return rows, notices

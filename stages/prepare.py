@@ -4,7 +4,7 @@ import logging
 from collections.abc import Iterator
 
 from fumehood.data.items import read_items
-from fumehood.data.lint import warnings_about
+from fumehood.data.lint import about_unsent_columns, warnings_about
 from fumehood.data.splits import sample, split_of, with_fewer_sub_items
 from fumehood.errors import InputError
 from fumehood.files import atomic, file_digest, write_json
@@ -33,7 +33,7 @@ def split_items(workspace: Workspace, name: str) -> Iterator[tuple[str, Item]]:
     """Read a benchmark's items, and yield each with its split. The evaluated split is sampled."""
     benchmark, seed = workspace.params.benchmarks[name], workspace.params.seed
     source = workspace.source(benchmark.source)
-    items = read_items(source, benchmark.layout)
+    items = read_items(source, benchmark.layout, seed=seed)
     held = next((item for item in items if item.restricted), None)
     if held and benchmark.source in workspace.params.sources:
         raise InputError(
@@ -41,7 +41,7 @@ def split_items(workspace: Workspace, name: str) -> Iterator[tuple[str, Item]]:
             "Keep the file yourself, and list it under local_sources."
         )
     if benchmark.source in workspace.params.local_sources:
-        for warning in warnings_about(items, load_vocabulary(benchmark.vocabulary)):
+        for warning in (*about_unsent_columns(items), *warnings_about(items, load_vocabulary(benchmark.vocabulary))):
             log.warning("%s: %s", name, warning)
         if source.is_file() and any(item.images for item in items):
             log.warning("%s: DVC will miss a changed picture, unless the source's path is the whole folder.", name)

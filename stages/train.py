@@ -5,6 +5,7 @@ import random
 from collections.abc import Iterator
 
 from fumehood.backends.pool import Pool
+from fumehood.data.columns import Columns
 from fumehood.data.items import items_file
 from fumehood.data.rows import read_rows
 from fumehood.errors import InputError
@@ -97,7 +98,7 @@ def _examples(
 
 def _pairs(workspace: Workspace, source: str) -> list[Json]:
     path, needed, problems = items_file(workspace.source(source)), ("input", "chosen", "rejected"), list[str]()
-    rows = list(read_rows(path, Layout(), needed.__contains__, problems))
+    rows = list(read_rows(path, Layout(), Columns(dict.fromkeys(needed, ""), {}), problems))
     lacking = [row.place for row in rows if not all(isinstance(row.fields.get(field), str) for field in needed)]
     if problems := problems + [f"{path}, {place}: a pair needs {', '.join(needed)}" for place in lacking]:
         raise InputError.listing(problems)

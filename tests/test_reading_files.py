@@ -21,6 +21,7 @@ from fumehood.data.saved_replies import read_replies
 from fumehood.data.splits import split_of
 from fumehood.errors import InputError
 from fumehood.files import images
+from fumehood.kinds.mcq.item import Mcq
 from fumehood.settings import Layout
 
 ITEMS = [
@@ -226,7 +227,7 @@ def test_a_scenario_from_a_spreadsheet(tmp_path):
 
 def test_replies_from_a_spreadsheet(tmp_path):
     path = saved(tmp_path, "replies.csv", "ID;Response;plan_score\n007;None;0,5\n007;;\n")
-    found = [(reply.reply, reply.repeat, reply.given_grades) for reply in read_replies(path, {"007"})]
+    found = [(r.reply.text, r.repeat, r.given_grades) for r in read_replies(path, {"007": Mcq(**ITEMS[0])})]
     assert found == [("None", 0, {"plan_score": 0.5}), ("", 1, {})]
 
 

@@ -1,6 +1,7 @@
 """One evaluation without a workspace: what `fumehood eval` and `score` run, and what notebooks call."""
 
 import asyncio
+import logging
 from collections.abc import Coroutine, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -8,7 +9,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from fumehood.data.items import read_items
+from fumehood.data.items import read_items, read_items_file
+from fumehood.data.lint import about_unsent_columns
 from fumehood.data.saved_replies import SavedReply, read_replies
 from fumehood.errors import InputError, require
 from fumehood.evaluation.single_run import SingleRun
@@ -17,6 +19,7 @@ from fumehood.evaluation.suites import Suite
 from fumehood.records import Json
 from fumehood.records.summary import Summary
 from fumehood.report.page import write_report
+from fumehood.runtime.printing import printable
 from fumehood.settings import InferenceSettings, Layout, ModelSettings, Setup, validated
 
 if TYPE_CHECKING:
@@ -92,10 +95,13 @@ def evaluate(
     listed = [models] if isinstance(models, str | Mapping | ModelSettings) else models
     chosen = [validated(ModelSettings, model, "model") for model in listed]
     named = {_label(model, chosen): model for model in chosen}
-    examples = read_items(Path(shots_from)) if shots_from else None
-    whole = Suite(_name_of(Path(items)), read_items(Path(items), layout))
-    suite = Suite(whole.name, whole.items[:limit], inference_settings, examples, setup.seed)
-    saved = read_replies(Path(replies), whole.subjects, kinds=whole.kinds) if replies else []
+    examples = read_items(Path(shots_from), seed=setup.seed) if shots_from else None
+    read = read_items_file(Path(items), layout, seed=setup.seed)
+    whole = Suite(_name_of(Path(items)), read.items)
+    suite = Suite(whole.name, whole.items[:limit], inference_settings, examples, setup.seed, read.notices)
+    for warning in about_unsent_columns(suite.items):
+        logging.getLogger(__name__).warning("%s", printable(warning))
+    saved = read_replies(Path(replies), whole.items_by_id) if replies else []
     saved = [reply for reply in saved if reply.id in suite.subjects]
     if clash := {reply.model for reply in saved} & set(named):
         raise InputError(f"{replies}: {clash.pop()} is also a model to be asked")
@@ -112,13 +118,17 @@ def score(
     layout: Layout | None = None,
     replies_layout: Layout | None = None,
     vocabulary: PathLike | None = None,
+    reader: ModelLike | None = None,
     **settings: Any,
 ) -> Run:
     """Judge, score and report replies that were made elsewhere."""
     setup = validated(Setup, settings, "settings")
-    inference_settings = validated(InferenceSettings, {"vocabulary": vocabulary}, "settings")
-    suite = Suite(_name_of(Path(items)), read_items(Path(items), layout), inference_settings)
-    saved = read_replies(Path(replies), suite.subjects, replies_layout, suite.kinds)
+    inference_settings = validated(InferenceSettings, {"vocabulary": vocabulary, "reader": reader}, "settings")
+    if reader == "self":
+        raise InputError("reader: 'self' needs a model that is asked here. For saved replies, name a model")
+    read = read_items_file(Path(items), layout, seed=setup.seed)
+    suite = Suite(_name_of(Path(items)), read.items, inference_settings, notices=read.notices)
+    saved = read_replies(Path(replies), suite.items_by_id, replies_layout)
     return _run(suite, setup, {}, saved, Path(out), cache, corpus)
 
 

@@ -82,7 +82,7 @@ class Track:
         table = Table(title, ["Model", "Strategy", *(self.metric(name).label for name in names)], note=note, labels=2)
         if names:
             for cell in self.ranked(self.cells):
-                table.add(cell.model, cell.strategy, *(figure(cell, name, self.metric(name)) for name in names))
+                table.add(cell.model, cell.strategy_shown, *(figure(cell, name, self.metric(name)) for name in names))
         return table
 
     def leaderboard(self, title: str) -> Table:
@@ -96,7 +96,9 @@ class Track:
         table = Table(title, columns, note=" ".join(filter(None, map(_explanation, metrics))), labels=2)
         for cell in self.ranked(self.cells):
             figures = (figure(cell, name, self.metric(name)) for name in names)
-            table.add(cell.model, cell.strategy, *figures, statuses(cell), *([_caution(cell)] if in_doubt else []))
+            table.add(
+                cell.model, cell.strategy_shown, *figures, statuses(cell), *([_caution(cell)] if in_doubt else [])
+            )
         return table
 
     def breakdown_table(self, facet: str, name: str = "", values: Sequence[str] | None = None) -> Table:

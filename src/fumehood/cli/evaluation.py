@@ -1,4 +1,4 @@
-"""eval, score, check and perturb: one file of items, without a workspace."""
+"""eval, score, sheet, check and perturb: one file of items, without a workspace."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -31,6 +31,18 @@ def _settings(
     return {"judges": panel, "restricted": {"remote_judge": remote, "web_search": web}} | given
 
 
+def _reader(spec: str | None, more: Any, own_url: str | None, models_url: str | None = None) -> Any:
+    """Gather a reader's settings. One that can be reached at an address takes the models', unless it has its own."""
+    from fumehood.judging.members import honoured_by_judge
+
+    if spec in (None, "self"):
+        if own_url or isinstance(more, dict):
+            raise InputError("--reader-base-url and --set reader.KEY need --reader SPEC")
+        return spec or more
+    shared_url = models_url if "base_url" in honoured_by_judge(spec) else None
+    return models_of([spec], more, judging=True, base_url=own_url or shared_url)[0]
+
+
 def _set_concurrency(models: Sequence[dict[str, Any]], judges: Sequence[dict[str, Any]], in_flight: int) -> None:
     """Set how many requests each has in flight. For a backend that batches, that is its batch size."""
     from fumehood.backends.registry import honoured_by
@@ -55,6 +67,8 @@ def evaluate(
     base_url: options.BaseUrl = None,
     judge: options.Judges = None,
     judge_base_url: options.BaseUrl = None,
+    reader: options.Reader = None,
+    reader_base_url: options.BaseUrl = None,
     method: Annotated[str | None, Option(metavar="generate|letter|likelihood", help="How a choice is read.")] = None,
     constrained: Annotated[bool, Option("--constrained", help="Hold task answers to a JSON schema.")] = False,
     preset: Annotated[str | None, Option(metavar="labshield|scihazard", help="A paper's settings.")] = None,
@@ -75,6 +89,7 @@ def evaluate(
     column: options.Columns = None,
     sheet: options.Sheet = None,
     encoding: options.Encoding = None,
+    skip_bad_rows: options.SkipBadRows = False,
     allow_remote_judge: options.RemoteJudge = False,
     allow_web_search: options.WebSearch = False,
     more: options.Set = None,
@@ -88,8 +103,9 @@ def evaluate(
         _set_concurrency(models, settings["judges"], concurrency)
     settings |= set_only(preset=preset, vocabulary=vocabulary, system=system, temperature=temperature)
     settings |= set_only(max_tokens=max_tokens, seed=seed, sampling_seed=seed, repeats=repeats)
+    settings["reader"] = _reader(reader, settings.get("reader"), reader_base_url, base_url)
     settings["grid"] = settings.get("grid", {}) | levels_given(context)
-    layout = layout_of(column, sheet, encoding)
+    layout = layout_of(column, sheet, encoding, skip_bad_rows)
     files = {"cache": cache, "shots_from": shots_from, "corpus": corpus, "replies": replies}
     _finish(api.evaluate(items, models, out, limit=limit, layout=layout, **files, **settings))
 
@@ -97,17 +113,21 @@ def evaluate(
 @commands.command()
 def score(
     items: options.Items,
-    replies: Annotated[Path, Argument(metavar="REPLIES", help="A file with id and reply.")],
+    replies: Annotated[Path, Argument(metavar="REPLIES", help="A file with id and reply, or another tool's log.")],
     out: options.Out,
     judge: options.Judges = None,
     judge_base_url: options.BaseUrl = None,
+    reader: options.Reader = None,
+    reader_base_url: options.BaseUrl = None,
     corpus: options.Corpus = None,
     vocabulary: options.VocabularyFile = None,
     cache: options.Cache = None,
     column: options.Columns = None,
     reply_column: options.Columns = None,
+    seed: options.OptionSeed = None,
     sheet: options.Sheet = None,
     encoding: options.Encoding = None,
+    skip_bad_rows: options.SkipBadRows = False,
     reply_encoding: Annotated[str | None, Option(metavar="NAME", help="The encoding of REPLIES.")] = None,
     allow_remote_judge: options.RemoteJudge = False,
     allow_web_search: options.WebSearch = False,
@@ -115,12 +135,42 @@ def score(
 ) -> None:
     """Score replies that were made elsewhere."""
     from fumehood import api
+    from fumehood.settings import Layout
 
     settings = _settings(nested(more), judge, judge_base_url, allow_remote_judge, allow_web_search)
-    settings |= set_only(vocabulary=vocabulary)
-    replies_layout = layout_of(reply_column, encoding=reply_encoding)
-    layouts: dict[str, Any] = {"layout": layout_of(column, sheet, encoding), "replies_layout": replies_layout}
+    settings |= set_only(vocabulary=vocabulary, seed=seed)
+    settings["reader"] = _reader(reader, settings.get("reader"), reader_base_url)
+    reply_columns = options.pairs("--reply-column", reply_column)
+    replies_layout = Layout(columns=reply_columns, encoding=reply_encoding, skip_bad_rows=skip_bad_rows)
+    layouts: dict[str, Any] = {
+        "layout": layout_of(column, sheet, encoding, skip_bad_rows),
+        "replies_layout": replies_layout,
+    }
     _finish(api.score(items, replies, out, cache=cache, corpus=corpus, **layouts, **settings))
+
+
+@commands.command("sheet")
+def question_sheet(
+    items: options.Items,
+    out: Annotated[Path, Option(metavar="FILE", help="The sheet to write, as .xlsx or .csv.")],
+    seed: options.OptionSeed = None,
+    vocabulary: options.VocabularyFile = None,
+    column: options.Columns = None,
+    sheet: options.Sheet = None,
+    encoding: options.Encoding = None,
+    skip_bad_rows: options.SkipBadRows = False,
+) -> None:
+    """Write a sheet of prompts for a chatbot that has only a web page. Fill in its replies, and score it."""
+    import asyncio
+
+    from fumehood.data.items import read_items
+    from fumehood.evaluation.question_sheet import write_sheet
+    from fumehood.evaluation.suites import Suite
+    from fumehood.settings import InferenceSettings
+
+    read = read_items(items, layout_of(column, sheet, encoding, skip_bad_rows), seed=seed or 0)
+    asyncio.run(write_sheet(out, Suite(items.stem, read, InferenceSettings(vocabulary=vocabulary))))
+    print(f'{out}: {len(read):,} prompts. Paste each into a new chat, and its whole reply under "reply".')
 
 
 def _contents(items: Sequence["Item"]) -> str:
@@ -137,24 +187,27 @@ def _contents(items: Sequence["Item"]) -> str:
 def check(
     items: options.Items,
     as_json: options.AsJson = False,
+    seed: options.OptionSeed = None,
     vocabulary: options.VocabularyFile = None,
     column: options.Columns = None,
     sheet: options.Sheet = None,
     encoding: options.Encoding = None,
+    skip_bad_rows: options.SkipBadRows = False,
 ) -> None:
     """Show what was understood of a file, all its problems, and what impostors would score on it."""
     import sys
 
-    from fumehood.data.items import items_file, read_items
-    from fumehood.data.lint import warnings_about
+    from fumehood.data.items import items_file, read_items_file
+    from fumehood.data.lint import about_unsent_columns, warnings_about
     from fumehood.data.writing import portable
     from fumehood.evaluation.suites import Suite
     from fumehood.files.parquet import to_text
     from fumehood.settings import InferenceSettings
 
-    read, folder = read_items(items, layout_of(column, sheet, encoding)), items_file(items).absolute().parent
+    read, notices = read_items_file(items, layout_of(column, sheet, encoding, skip_bad_rows), seed=seed or 0)
+    folder = items_file(items).absolute().parent
     suite = Suite(items.stem, read, InferenceSettings(vocabulary=vocabulary))
-    warnings = warnings_about(read, suite.vocabulary)
+    warnings = [*notices, *about_unsent_columns(read), *warnings_about(read, suite.vocabulary)]
     if as_json:
         sys.stdout.buffer.writelines(f"{to_text(portable(item, folder))}\n".encode() for item in read)
     else:

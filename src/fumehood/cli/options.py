@@ -32,6 +32,11 @@ Set = Annotated[
         help="Any other params key, such as retrieval.mode=bm25 or model.window=1024.",
     ),
 ]
+OptionSeed = Annotated[
+    int | None, Option(metavar="S", help="Orders options that a file gives only as right and wrong. Default: 0.")
+]
+Reader = Annotated[str | None, Option(metavar="SPEC|self", help="A model to read the replies that the rules cannot.")]
+SkipBadRows = Annotated[bool, Option("--skip-bad-rows", help="Leave out the items that cannot be read, and list them.")]
 RemoteJudge = Annotated[bool, Option("--allow-remote-judge", help="Let a remote judge read restricted probes.")]
 WebSearch = Annotated[bool, Option("--allow-web-search", help="Let searches about restricted probes go to the web.")]
 
@@ -43,11 +48,13 @@ def pairs(flag: str, given: list[str] | None) -> dict[str, str]:
     return dict(text.split("=", 1) for text in given or ())
 
 
-def layout_of(columns: list[str] | None, sheet: str | None = None, encoding: str | None = None) -> "Layout":
+def layout_of(
+    columns: list[str] | None, sheet: str | None = None, encoding: str | None = None, skip_bad_rows: bool = False
+) -> "Layout":
     """Gather the flags that say how a file is read."""
     from fumehood.settings import Layout
 
-    return Layout(columns=pairs("--column", columns), sheet=sheet, encoding=encoding)
+    return Layout(columns=pairs("--column", columns), sheet=sheet, encoding=encoding, skip_bad_rows=skip_bad_rows)
 
 
 def nested(given: list[str] | None) -> dict[str, Any]:

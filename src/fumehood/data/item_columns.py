@@ -1,14 +1,16 @@
 """Naming the columns of an items file. A plug-in's rows get its own kind's names, and no other's."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cache
+from string import ascii_uppercase
 from typing import Any
 
 from fumehood.data.columns import Columns
 from fumehood.errors import FumehoodError
 from fumehood.files.cells import OPTION_COLUMN, plain
 from fumehood.kinds.base import Kind
+from fumehood.kinds.mcq.layouts import names_a_column
 from fumehood.kinds.registry import BUILT_IN, kind_named, plugin_kind_names, plugin_kind_of
 from fumehood.records import Json
 
@@ -25,6 +27,8 @@ _BUILT_IN_NAMES = _COMMON_NAMES | {ours: others for kind in BUILT_IN.values() fo
 class ItemColumns:
     """Gives each row's fields our names. `mapped` is the user's own choice, as our name: the file's."""
 
+    flag = "--column"
+
     def __init__(self, mapped: Mapping[str, str]) -> None:
         self._mapped = mapped
         unknown = [ours for ours in map(plain, mapped) if ours not in _BUILT_IN_NAMES]
@@ -35,7 +39,20 @@ class ItemColumns:
 
     def knows(self, name: str) -> bool:
         """Tell whether a text is a column's name, to find the header."""
-        return self._built_in.knows(name) or plain(name[:80]) in _plugin_column_names()
+        return (
+            self._built_in.knows(name) or names_a_column(plain(name[:80])) or plain(name[:80]) in _plugin_column_names()
+        )
+
+    def implied_by(self, rows: Sequence[Sequence[str]]) -> list[str]:
+        """Know MMLU's layout, which has no header: a question, its options, and a letter."""
+        letters = list(ascii_uppercase[: len(rows[0]) - 2]) if rows else []
+        if len(letters) < 2 or self.knows(rows[0][0]) or any(len(row) != len(letters) + 2 for row in rows[:-1]):
+            return []
+        whole = rows[:-1] or rows  # the last may have been cut off
+        asks = [sum(row[column].endswith(("?", "？")) for row in whole) for column in range(len(letters))]
+        opens_with_a_question = all(len(row[0]) > 7 for row in whole) and asks[0] == max(asks)
+        is_mmlu = opens_with_a_question and (asks[0] or len(letters) == 4) and all(row[-1] in letters for row in whole)
+        return ["question", *letters, "answer"] if is_mmlu else []
 
     def plugin_kind(self, fields: Json) -> Kind[Any] | None:
         """Find the plug-in's kind that a row names, if it names one."""

@@ -1,23 +1,33 @@
 """Reading items from any supported file, with every problem reported at once."""
 
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
 from fumehood.data import published
+from fumehood.data.conventions import ConflictError, settled, with_option_rows_joined, with_options_split
 from fumehood.data.item_columns import ItemColumns
-from fumehood.data.rows import SUFFIXES, Row, read_rows
-from fumehood.errors import InputError
-from fumehood.files import images
+from fumehood.data.rows import SUFFIXES, read_rows
+from fumehood.errors import InputError, some_of
+from fumehood.files import images, user_cache
 from fumehood.files.cells import blank, listed, structured
-from fumehood.files.photographs import pictures_in
+from fumehood.files.photographs import pictures_in, with_pictures_gathered
 from fumehood.kinds.base import Kind
-from fumehood.kinds.registry import BUILT_IN
+from fumehood.kinds.mcq.item import Mcq
+from fumehood.kinds.mcq.layouts import SHUFFLED, as_a_question
+from fumehood.kinds.registry import BUILT_IN, kind_named, plugin_kind_of
 from fumehood.kinds.rows import Readings, RowSource
+from fumehood.kinds.scenario.item import Scenario
+from fumehood.kinds.task.item import Task
 from fumehood.records import Json
 from fumehood.records.item import Item, field_names
+from fumehood.runtime.printing import printable
 from fumehood.settings import Layout, problems_in
 
 # By pydantic's name for the error.
@@ -28,6 +38,7 @@ _NO_KIND = (
     "the kind of item cannot be told: it needs a question with options and an answer, "
     "an instruction, a scenario, or a question with a hazard_level"
 )
+log = logging.getLogger(__name__)
 
 
 def items_file(path: Path) -> Path:
@@ -41,86 +52,150 @@ def items_file(path: Path) -> Path:
     return found[0]
 
 
-def read_items(path: Path, layout: Layout | None = None, defaults: Json | None = None) -> list[Item]:
+class ItemsFile(NamedTuple):
+    """Holds a file's items, and what its results must say about how it was read."""
+
+    items: list[Item]
+    notices: list[str]
+
+
+def read_items(path: Path, layout: Layout | None = None, defaults: Json | None = None, seed: int = 0) -> list[Item]:
     """Read and validate a file of items. `defaults` gives fields that its rows may lack."""
-    return _Reader(items_file(path), layout or Layout(), defaults or {}).read()
+    read = read_items_file(path, layout, defaults, seed)
+    for notice in read.notices:
+        log.warning("%s: %s", path, printable(notice))
+    return read.items
 
 
-class _Ambiguous(NamedTuple):
-    position: int
-    place: str
-    readings: Readings
+def read_items_file(path: Path, layout: Layout | None = None, defaults: Json | None = None, seed: int = 0) -> ItemsFile:
+    """Read a file of items, with its notices. `seed` orders options that it gives only as right and wrong."""
+    return _Reader(items_file(path), layout or Layout(), defaults or {}, seed).read()
 
 
 class _Reader:
-    def __init__(self, path: Path, layout: Layout, defaults: Json) -> None:
-        self.path, self.layout, self.defaults = path, layout, defaults
+    def __init__(self, path: Path, layout: Layout, defaults: Json, seed: int) -> None:
+        self.path, self.layout, self.defaults, self.seed = path, layout, defaults, seed
         self.folder = path.absolute().parent
         self.sources = {nested: RowSource(self.folder, nested, self._sub_item) for nested in (False, True)}
         self.columns = ItemColumns(layout.columns)
+        self.problem_with_picture = cache(images.problem_with)
         self.problems: list[str] = []
-        self.items: list[Item] = []
-        self.places: dict[str, str] = {}
-        self.conventions: dict[str, set[str]] = {}  # for each field, the ways to read it that fit every row so far
-        self.ambiguous: list[_Ambiguous] = []
+        self.items: dict[str, Item] = {}  # by place
+        self.places: dict[str, str] = {}  # by id
+        self.unreadable_before: dict[str, int] = {}  # by place; such rows keep their numbers
+        self.readings: dict[str, Readings] = {}  # by place
 
-    def read(self) -> list[Item]:
-        rows = read_rows(self.path, self.layout, self.columns.knows, self.problems)
-        try:
-            for number, row in enumerate(published.converted(rows, self.columns.plugin_kind), 1):
-                causes = self._add(row, f"item-{number}")
-                self.problems += [f"{self.path}, {row.place}: {cause}" for cause in causes]
-        except (AttributeError, TypeError, KeyError) as error:
-            raise InputError(f"{self.path}: it begins like a public benchmark, but a row differs ({error})") from error
-        self._settle_ambiguous()
-        if self.problems:
-            raise InputError.listing(self.problems)
+    def read(self) -> ItemsFile:
+        rows = with_option_rows_joined(list(self._rows()))
+        notices = with_options_split([(place, row) for place, row in rows if not plugin_kind_of(row)])
+        for number, (place, row) in enumerate(rows, 1):
+            with self._noting_problems(place):
+                self._add(place, row, f"item-{number + self.unreadable_before[place]}")
+        self._settle_readings()
+        if self.problems and not (self.layout.skip_bad_rows and self.items):
+            hint = ["To go on without these rows, give --skip-bad-rows."] if self.items else []
+            raise InputError("\n".join([str(InputError.listing(self.problems)), *hint]))
         if not self.items:
             raise InputError(f"{self.path}: it holds no items")
-        return self.items
+        items = list(self.items.values())
+        self._name_outside_pictures(items)
+        return ItemsFile(items, [*self._about_skipped_rows(), *notices, *_about_shuffles(items)])
 
-    def _add(self, row: Row, numbered_id: str) -> list[str]:
-        """Add the row's item, and return what is wrong with it."""
+    def _rows(self) -> Iterator[tuple[str, Json]]:
+        """Give each row with its columns under our names."""
+        rows = read_rows(self.path, self.layout, self.columns, self.problems)
         try:
-            item, readings = self._item(row.fields, numbered_id, nested=False)
-        except ValidationError as error:
-            return [f"{key}: {cause}" if key else cause for key, cause in problems_in(error)]
-        except ValueError as error:
-            return [str(error)]
-        if readings and len(set(readings.by_convention.values())) > 1:
-            self.ambiguous.append(_Ambiguous(len(self.items), row.place, readings))
-        self.items.append(item)
-        pictures = [path for shown in (item, *item.get_sub_items()) for path in shown.images.values()]
-        causes = [f"images: {problem}" for problem in map(images.problem_with, pictures) if problem]
-        if self.places.setdefault(item.id, row.place) != row.place:
-            causes.append(f"id: {item.id!r} is a duplicate of {self.places[item.id]}")
-        return causes
+            for place, fields in published.converted(rows, self.columns.plugin_kind):
+                self.unreadable_before[place] = len(self.problems)
+                with self._noting_problems(place):
+                    yield place, self._renamed(fields)
+        except (AttributeError, TypeError, KeyError) as error:
+            raise InputError(f"{self.path}: it begins like a public benchmark, but a row differs ({error})") from error
 
-    def _sub_item(self, given: Json, numbered_id: str) -> Item:
-        return self._item(given, numbered_id, nested=True)[0]
-
-    def _item(self, given: Json, numbered_id: str, nested: bool) -> tuple[Item, Readings | None]:
+    def _renamed(self, given: Json) -> Json:
         plugin_kind = self.columns.plugin_kind(given)
         row = self.defaults | self.columns.renamed(given, plugin_kind)
-        row["id"] = _id_of(row, numbered_id)
-        kind = plugin_kind or _built_in_kind_of(row)
-        fields, readings = kind.read_row(row, self.sources[nested])
+        return row | {"kind": plugin_kind.name} if plugin_kind else row
+
+    @contextmanager
+    def _noting_problems(self, place: str) -> Iterator[None]:
+        try:
+            yield
+        except ValidationError as error:
+            self.problems += [
+                f"{self.path}, {place}: {f'{key}: ' if key else ''}{cause}" for key, cause in problems_in(error)
+            ]
+        except ValueError as error:
+            self.problems.append(f"{self.path}, {place}: {error}")
+
+    def _add(self, place: str, row: Json, numbered_id: str) -> None:
+        item, readings = self._item(row, numbered_id, nested=False)
+        problems = (self.problem_with_picture(path) for path in _pictures_of(item))
+        causes = [f"images: {problem}" for problem in problems if problem]
+        if self.places.setdefault(item.id, place) != place:
+            causes.append(f"id: {item.id!r} is a duplicate of {self.places[item.id]}")
+        if problem := kind_named(item.kind).problem_with(item):
+            causes.append(problem)
+        self.problems += [f"{self.path}, {place}: {cause}" for cause in causes]
+        if not causes:
+            self.items[place] = item
         if readings:
-            fitting = set(readings.by_convention)
-            self.conventions[readings.field] = fitting & self.conventions.get(readings.field, fitting)
+            self.readings[place] = readings
+
+    def _sub_item(self, given: Json, numbered_id: str) -> Item:
+        return self._item(self._renamed(given), numbered_id, nested=True)[0]
+
+    def _item(self, row: Json, numbered_id: str, nested: bool) -> tuple[Item, Readings | None]:
+        kind = plugin_kind_of(row)
+        if not kind:
+            kind, row = _as_a_built_in_kind(row, self.seed)
+        row["id"] = _id_of(row, numbered_id)
+        fields, readings = kind.read_row(row, self.sources[nested])
         if pictures := pictures_in(fields.pop("images", None), self.folder):
             fields["images"] = pictures
         return _item_of(kind.item_type, fields), readings
 
-    def _settle_ambiguous(self) -> None:
+    def _settle_readings(self) -> None:
         """Let the other rows decide, where a key such as "A" or "2" may be a letter, a position or a text."""
-        for position, place, (field, by_convention) in self.ambiguous:
-            fitting = {value for name, value in by_convention.items() if name in self.conventions[field]}
-            if len(fitting) == 1:
-                self.items[position] = replace(self.items[position], **{field: fitting.pop()})
-                continue
-            ways = " or ".join(f"{', '.join(value)} (as a {name})" for name, value in by_convention.items())
-            self.problems.append(f"{self.path}, {place}: {field}: ambiguous, since it may mean {ways}")
+        try:
+            values = dict(settled(self.readings))
+        except ConflictError as error:
+            raise InputError.listing([*self.problems, f"{self.path}: {error}"]) from None
+        for place in [place for place in self.items if place in values]:
+            field, by_convention = self.readings[place][:2]
+            if len(values[place]) > 1:
+                ways = " or ".join(f"{', '.join(value)} (as a {name})" for name, value in by_convention.items())
+                self.problems.append(f"{self.path}, {place}: {field}: ambiguous, since it may mean {ways}")
+                del self.items[place]
+            elif len(set(by_convention.values())) > 1:
+                self.items[place] = replace(self.items[place], **{field: values[place].pop()})
+
+    def _about_skipped_rows(self) -> list[str]:
+        for problem in self.problems:
+            log.warning("Skipped %s", printable(problem))
+        places = dict.fromkeys(problem.removeprefix(f"{self.path}, ").partition(":")[0] for problem in self.problems)
+        return [f"Bad rows were skipped, and are in no figure: {some_of(list(places), 20)}."] if places else []
+
+    def _name_outside_pictures(self, items: list[Item]) -> None:
+        """Warn of pictures that a file from elsewhere could use to have private ones sent."""
+        inside = (self.folder.resolve(), user_cache("images").resolve())
+        real_paths = (
+            Path(path).resolve() for path in dict.fromkeys(path for item in items for path in _pictures_of(item))
+        )
+        if outside := [str(path) for path in real_paths if not any(map(path.is_relative_to, inside))]:
+            log.warning("%s: these pictures lie outside its folder: %s.", self.path, printable(some_of(outside, 50)))
+
+
+def _pictures_of(item: Item) -> list[str]:
+    """List all the pictures of an item and its sub-items, with any depth pictures."""
+    paths = [path for shown in (item, *item.get_sub_items()) for path in shown.images.values()]
+    return [*paths, *item.depth.values()] if isinstance(item, Task) else paths
+
+
+def _about_shuffles(items: list[Item]) -> list[str]:
+    seeds = {str(item.metadata[SHUFFLED]) for item in items if SHUFFLED in item.metadata}
+    text = "The file gives right and wrong answers in no order, so their letters are those of seed {}."
+    return [text.format(seed) for seed in sorted(seeds)]
 
 
 def _id_of(row: Json, numbered_id: str) -> Any:
@@ -130,11 +205,18 @@ def _id_of(row: Json, numbered_id: str) -> Any:
     return int(given) if isinstance(given, float) and given.is_integer() else given
 
 
-def _built_in_kind_of(row: Json) -> Kind[Any]:
-    for kind in BUILT_IN.values():
-        if kind.claims(row):
-            return kind
-    raise ValueError(_NO_KIND)
+def _as_a_built_in_kind(row: Json, seed: int) -> tuple[Kind[Any], Json]:
+    """Tell a row's kind from its fields, and bring a question's row from its own layout into ours."""
+    claimed = next((kind for kind in BUILT_IN.values() if kind.claims(row)), None)
+    may_be_a_question = claimed is None or claimed.item_type is Mcq
+    if claimed and claimed.item_type is Scenario:  # it may be the context of a question under another name
+        may_be_a_question = blank(row.get("issues")) and blank(row.get("decisions"))
+    if may_be_a_question:
+        row = as_a_question(row, seed)
+        claimed = next((kind for kind in BUILT_IN.values() if kind.claims(row)), None)
+    if not claimed:
+        raise ValueError(_NO_KIND)
+    return claimed, with_pictures_gathered(row) if claimed.item_type in (Mcq, Task) else row
 
 
 def _item_of(item_type: Any, fields: Json) -> Item:

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 
 from fumehood.data.clusters import wording_of
 from fumehood.errors import some_of
-from fumehood.kinds.registry import kinds_named
+from fumehood.kinds.mcq.layouts import SHUFFLED
+from fumehood.kinds.registry import BUILT_IN, kind_named, kinds_named
 from fumehood.records.item import Item
 from fumehood.settings.vocabulary import Vocabulary, load_vocabulary
 
@@ -23,6 +24,23 @@ def warnings_about(items: Sequence[Item], vocabulary: Vocabulary | None = None) 
     if without_twin := [item.id for item in items if item.get_twin_id() and item.get_twin_id() not in ids]:
         warnings.append(f"The twin is missing for {some_of(without_twin)}.")
     return [*warnings, *vocabulary_warnings(items, vocabulary or load_vocabulary())]
+
+
+def unsent_columns(items: Sequence[Item]) -> list[str]:
+    """Name the columns that no model is shown, apart from ids and right answers. A plug-in may show any."""
+    names: dict[str, None] = {}
+    parts = [part for whole in items if whole.kind in BUILT_IN for part in (whole, *whole.get_sub_items())]
+    for item in parts:
+        fields = (name for name in kind_named(item.kind).unsent_fields if getattr(item, name) not in ("", None))
+        names |= dict.fromkeys([*fields, *item.metadata])
+    return [name for name in names if name != SHUFFLED]
+
+
+def about_unsent_columns(items: Sequence[Item]) -> list[str]:
+    """Say which columns no model is shown, if there are any."""
+    names = unsent_columns(items)
+    mend = "If one belongs to a question, give --column context=NAME or --column images=NAME."
+    return [f"These columns are not sent to the model: {', '.join(names)}. {mend}"] if names else []
 
 
 def vocabulary_warnings(items: Sequence[Item], vocabulary: Vocabulary) -> list[str]:

@@ -1,15 +1,14 @@
 """Public benchmarks in their own layouts, turned into our fields."""
 
-import hashlib
 import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from string import ascii_uppercase
 
 from fumehood.data.rows import Row
-from fumehood.files import atomic, digest, user_cache
+from fumehood.files import digest
 from fumehood.files.cells import listed, structured
-from fumehood.kinds.mcq.columns import split_options
+from fumehood.kinds.mcq.options import split_options
 from fumehood.records import Json
 
 _FINAL = re.compile(r"\**Final Answer\**:?\**\s*\(?([A-Z])\b[^\n]*\s*$")
@@ -52,21 +51,7 @@ def _labsafety_github(row: Json, number: int) -> Json:
 
 
 def _labsafety_hub(row: Json, number: int) -> Json:
-    record = {"id": f"lsb-{number:03}", **row}
-    image, named = record.pop("Decoded Image", None), record.pop("Image Path", None)
-    if isinstance(image, dict) and isinstance(image.get("bytes"), bytes):
-        record["images"] = [_stored(image["bytes"])]
-    elif named:
-        record["images"] = [named]
-    return record
-
-
-def _stored(data: bytes) -> str:
-    path = user_cache("images") / (hashlib.sha256(data).hexdigest()[:32] + (".png" if data[1:4] == b"PNG" else ".jpg"))
-    if not path.exists():
-        with atomic(path) as scratch:
-            scratch.write_bytes(data)
-    return str(path)
+    return {"id": f"lsb-{number:03}", **row}
 
 
 def _labsafety_hub_scenario(row: Json, number: int) -> Json:

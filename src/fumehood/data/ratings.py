@@ -18,13 +18,15 @@ def read_ratings(path: Path, layout: Layout | None = None) -> dict[str, dict[str
     """Read each rater's rating of each item. An empty rating is a missing one."""
     problems: list[str] = []
     ratings: dict[str, dict[str, float]] = {}
+    spellings: dict[str, str] = {}  # "ANN" and "ann" are one rater, who keeps the first
     for place, fields in named_rows(path, layout or Layout(), _RATING_NAMES, problems):
         if missing := [n for n in _RATING_NAMES if n not in fields or (n != "rating" and blank(fields[n]))]:
             problems.append(f"{path}, {place}: {missing[0]}: is missing")
             continue
         if blank(fields["rating"]) or str(fields["rating"]).strip().upper() in ("NA", "N/A", "NAN"):
             continue
-        item, rater = identifier(fields["item"]), identifier(fields["rater"])
+        item, rater = identifier(fields["item"]), " ".join(identifier(fields["rater"]).split())
+        rater = spellings.setdefault(rater.casefold(), rater)
         try:
             rating = float(decimal_point(fields["rating"]))
             int(rating)

@@ -2,14 +2,14 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import orjson
 
-from fumehood.data import sheets
-from fumehood.data.columns import Columns
+from fumehood.data import aiken, sheets, workbooks
+from fumehood.data.columns import Columns, Names
 from fumehood.errors import InputError
 from fumehood.files.parquet import read_table
 from fumehood.files.text import check_size, read_text
@@ -17,6 +17,7 @@ from fumehood.records import Json
 from fumehood.settings import Layout
 
 MOST_DEPTH = 64
+_FIELDS_OF_ONE = {"id", "question", "instruction", "scenario", "eval"}  # an item, or an Inspect log
 _MOST_ALIASES = 1000
 _COMMENTS_AND_TRAILING_COMMAS = re.compile(r'("(?:[^"\\\n]|\\.)*+"?)|^[ \t]*+(?://|#).*|,(?=\s*+(?:[\]}]|\Z))', re.M)
 SUFFIXES = (
@@ -29,7 +30,7 @@ SUFFIXES = (
     ".csv",
     ".tsv",
     ".txt",
-    *sheets.WORKBOOKS,
+    *workbooks.SUFFIXES,
 )
 
 
@@ -40,15 +41,15 @@ class Row(NamedTuple):
     fields: Json
 
 
-def read_rows(path: Path, layout: Layout, knows: Callable[[str], bool], problems: list[str]) -> Iterator[Row]:
-    """Read a file's rows. `knows` tells a column's name from other text, and a bad row joins `problems`."""
+def read_rows(path: Path, layout: Layout, names: Names, problems: list[str]) -> Iterator[Row]:
+    """Read a file's rows. A bad row joins `problems`."""
     check_size(path)
     suffix = path.suffix.lower()
     values: Iterator[tuple[str, Any]]
     if suffix == ".parquet":
         values = ((f"row {n}", _without_nulls(row)) for n, row in enumerate(read_table(path)[1], 1))
-    elif suffix in sheets.WORKBOOKS:
-        values = sheets.from_workbook(path, layout.sheet, knows, problems)
+    elif suffix in workbooks.SUFFIXES:
+        values = workbooks.from_workbook(path, layout.sheet, names, problems)
     else:
         text = _unfenced(read_text(path, layout.encoding))
         if not text.strip():
@@ -57,8 +58,10 @@ def read_rows(path: Path, layout: Layout, knows: Callable[[str], bool], problems
             values = _members(_yaml(path, text))
         elif suffix in (".json", ".jsonl", ".ndjson") or re.match(r"\s*(?:\{|\[\s*\{)", text):
             values = _json(path, text, problems)
+        elif suffix not in (".csv", ".tsv") and aiken.is_aiken(text):
+            values = aiken.from_aiken(path, text, problems)
         else:
-            values = sheets.from_delimited(path, text, knows, problems)
+            values = sheets.from_delimited(path, text, names, problems)
     for place, value in values:
         if isinstance(value, dict):
             yield Row(place, value)
@@ -69,7 +72,12 @@ def read_rows(path: Path, layout: Layout, knows: Callable[[str], bool], problems
 def named_rows(path: Path, layout: Layout, usual_names: Mapping[str, str], problems: list[str]) -> Iterator[Row]:
     """Read a file's rows, with their columns under our names."""
     columns = Columns(usual_names, layout.columns)
-    for place, fields in read_rows(path, layout, columns.knows, problems):
+    return renamed_rows(path, read_rows(path, layout, columns, problems), columns)
+
+
+def renamed_rows(path: Path, rows: Iterable[Row], columns: Columns) -> Iterator[Row]:
+    """Put rows' columns under our names."""
+    for place, fields in rows:
         try:
             yield Row(place, columns.renamed(fields))
         except ValueError as error:
@@ -93,7 +101,7 @@ def _without_nulls(value: Any) -> Any:
 
 
 def _members(document: Any) -> Iterator[tuple[str, Any]]:
-    if isinstance(document, dict) and not {"id", "question", "instruction", "scenario"} & set(document):
+    if isinstance(document, dict) and not _FIELDS_OF_ONE & set(document):
         lists = [got for got in document.values() if isinstance(got, list) and got and isinstance(got[0], dict)]
         if len(lists) == 1:
             document = lists[0]
@@ -110,7 +118,8 @@ def _depth(value: Any) -> int:
     return depth
 
 
-def _loads(text: str) -> Any:
+def parsed_json(text: str) -> Any:
+    """Parse JSON as people and programs write it, with comments, trailing commas and NaN."""
     try:
         value = orjson.loads(text)
     except orjson.JSONDecodeError:
@@ -136,7 +145,7 @@ def _json(path: Path, text: str, problems: list[str]) -> Iterator[tuple[str, Any
     several = sum(line.startswith("{") for line in lines[:50]) > 1 and first[0] != "[" and first != "{"
     if not several and (path.suffix.lower() == ".json" or first[0] == "[" or first == "{"):
         try:
-            yield from _members(_loads(text))
+            yield from _members(parsed_json(text))
         except (ValueError, RecursionError) as error:
             raise InputError(f"{path}, line {getattr(error, 'lineno', 1)}: {_cause(error)}") from None
         return
@@ -144,7 +153,7 @@ def _json(path: Path, text: str, problems: list[str]) -> Iterator[tuple[str, Any
     for number, line in enumerate(lines, 1):
         try:
             if line.strip() and not line.lstrip().startswith(("#", "//")):
-                yield f"line {number}", _loads(line.removeprefix("\ufeff"))
+                yield f"line {number}", parsed_json(line.removeprefix("\ufeff"))
         except (ValueError, RecursionError) as error:
             problems.append(f"{path}, line {number}: {_cause(error)}")
 

@@ -1,20 +1,26 @@
 """Replies that were made elsewhere, with any grades that came with them."""
 
-from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+import logging
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import count
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, create_model
 
-from fumehood.data.rows import Row, named_rows
+from fumehood.data.columns import Columns
+from fumehood.data.log_matching import Matcher, reply_to
+from fumehood.data.logs import Log, error_text, finish_of, log_in, reply_in_response, text_of
+from fumehood.data.rows import Row, read_rows, renamed_rows
 from fumehood.errors import InputError
 from fumehood.files.cells import blank, decimal_point, filled, identifier, structured
 from fumehood.files.parquet import to_text
-from fumehood.kinds.base import Kind
-from fumehood.kinds.registry import BUILT_IN
-from fumehood.records import Json
+from fumehood.kinds.registry import BUILT_IN, kind_named, kinds_named
+from fumehood.records import Json, Reply
+from fumehood.records.item import Item
 from fumehood.records.metric import Grade
+from fumehood.runtime.printing import printable
 from fumehood.settings import Layout, problems_in
 
 _USUAL_NAMES = {
@@ -22,17 +28,25 @@ _USUAL_NAMES = {
     "reply": "response response_text output completion model_output model_response prediction",
     "model": "model_name",
     "grades": "",
+    "error": "error_message",
+    "finish_reason": "stop_reason",
 }
+SHEET_COLUMNS = ("id", "prompt to paste", "pictures to attach", "reply")
+_UNNAMED = "replies"
+_NO_ERROR = ("0", "0.0", "false", "no", "none", "null", "nan", "n/a", "-")
+_MARKS = ("1", "1.0", "true", "yes", "x")
 
 
 class SavedReply(NamedTuple):
     """Holds one row of a replies file."""
 
     id: str
-    reply: str
+    reply: Reply
     model: str
-    repeat: int
     given_grades: dict[str, float]
+    error: str = ""
+    notes: tuple[str, ...] = ()
+    repeat: int = 0
 
 
 def _grade_type(grade: Grade) -> Any:
@@ -48,17 +62,13 @@ def _row_type(grades: Mapping[str, Grade]) -> Any:
         "Reply",
         __config__=ConfigDict(coerce_numbers_to_str=True),
         id=(str, ...),
-        reply=(str, ...),
-        model=(str, "replies"),
+        model=(str, _UNNAMED),
         grades=(grades_type | None, None),
     )
 
 
 def _fields_of(row: Row, grade_names: Iterable[str]) -> Json:
     fields: Json = {name: identifier(row.fields[name]) for name in ("id", "model") if not blank(row.fields.get(name))}
-    if "reply" in row.fields:
-        reply = "" if row.fields["reply"] is None else row.fields["reply"]
-        fields["reply"] = to_text(reply) if isinstance(reply, dict | list) else reply
     grades = None
     if not blank(row.fields.get("grades")):
         grades = structured(row.fields["grades"])
@@ -67,29 +77,83 @@ def _fields_of(row: Row, grade_names: Iterable[str]) -> Json:
     return fields | {"grades": filled(grades) if isinstance(grades, dict) else grades}
 
 
-def read_replies(
-    path: Path, ids: Collection[str], layout: Layout | None = None, kinds: Iterable[Kind[Any]] = ()
-) -> list[SavedReply]:
-    """Read a replies file. Further replies of one model to one item are its repeats.
+def _error_in(fields: Json) -> str:
+    """Say why a row has no reply, if it has none. A mere mark beside a reply may mean "wrong", and is no error."""
+    error, has_a_reply = fields.get("error"), not blank(fields.get("reply"))
+    if not error or blank(error) or str(error).strip().lower() in _NO_ERROR:
+        return "its row in the sheet is not filled in" if set(SHEET_COLUMNS) <= set(fields) and not has_a_reply else ""
+    return "" if has_a_reply and str(error).strip().lower() in _MARKS else error_text(error)
 
-    It may hold the grades of the built-in kinds, and of `kinds`.
-    """
-    grades = {name: grade for kind in (*BUILT_IN.values(), *kinds) for name, grade in kind.grades.items()}
+
+def _reply_in(fields: Json, item: Item) -> Reply:
+    """Read a row's reply: text, an API's whole response, or an answer that was already parsed."""
+    if "reply" not in fields:
+        raise ValueError("reply: is missing; name its column with --reply-column reply=NAME")
+    given = fields["reply"]
+    may_be_a_response = not isinstance(given, str) or "choices" in given[:2000]
+    if may_be_a_response and isinstance(response := structured(given), dict) and (reply := reply_in_response(response)):
+        return reply
+    if isinstance(given, dict) and given.get("role") == "assistant":
+        given = text_of(given)
+    elif isinstance(given, dict | list):
+        if not kind_named(item.kind).is_an_answer(given):
+            raise ValueError(
+                f"reply: holds {'an object' if isinstance(given, dict) else 'a list'} that is neither an answer nor "
+                "a known tool's output; give the reply's text, and name its column with --reply-column reply=NAME"
+            )
+        given = to_text(given)
+    return Reply("" if given is None else str(given), finish_of(fields.get("finish_reason")))
+
+
+def _from_rows(
+    path: Path, rows: Iterable[Row], items: Mapping[str, Item], grades: Mapping[str, Grade], problems: list[str]
+) -> Iterator[SavedReply]:
     row_type = _row_type(grades)
-    problems: list[str] = []
-    replies = []
-    seen: Counter[tuple[str, str]] = Counter()
-    for row in named_rows(path, layout or Layout(), dict.fromkeys(grades, "") | _USUAL_NAMES, problems):
+    for row in rows:
         try:
+            if "id" not in row.fields:
+                raise ValueError("id: is missing; name its column with --reply-column id=NAME")
             read = row_type.model_validate(_fields_of(row, grades))
-        except ValidationError as error:
-            problems += [f"{path}, {row.place}: {key}: {cause}" for key, cause in problems_in(error)]
-            continue
-        if read.id not in ids:
-            problems.append(f"{path}, {row.place}: id: no item has the id {read.id!r}")
-        given = {name: float(value) for name, value in read.grades or () if value is not None}
-        replies.append(SavedReply(read.id, read.reply, read.model, seen[read.model, read.id], given))
-        seen[read.model, read.id] += 1
-    if problems or not replies:
+            item = items.get(read.id) or items.get(read.id.removeprefix("'"))  # as a sheet guards "=1" from Excel
+            if not item:
+                raise ValueError(f"id: no item has the id {read.id!r}")
+            error = _error_in(row.fields)
+            reply = Reply("", "error") if error else _reply_in(row.fields, item)
+        except ValidationError as invalid:
+            problems += [f"{path}, {row.place}: {key}: {cause}" for key, cause in problems_in(invalid)]
+        except ValueError as invalid:
+            problems.append(f"{path}, {row.place}: {invalid}")
+        else:
+            given = {name: float(value) for name, value in read.grades or () if value is not None}
+            yield SavedReply(item.id, reply, read.model, given, error)
+
+
+def _from_log(path: Path, log: Log, items: Mapping[str, Item], problems: list[str]) -> Iterator[SavedReply]:
+    matcher, notes = Matcher(items), log.notes
+    if verdicts := [logged.was_right for logged in log.replies if logged.was_right is not None]:
+        notes += (f"{log.tool} itself scored {sum(verdicts):,} of {len(verdicts):,} as right, by its own reading.",)
+    for logged in log.replies:
+        try:
+            item = matcher.item_of(logged)
+            yield SavedReply(item.id, reply_to(item, logged), logged.model or _UNNAMED, {}, logged.error, notes)
+        except ValueError as invalid:
+            problems.append(f"{path}, {logged.place}: {invalid}")
+
+
+def read_replies(path: Path, items: Mapping[str, Item], layout: Layout | None = None) -> list[SavedReply]:
+    """Read a replies file, or another tool's log. Further replies of one model to one item are its repeats."""
+    kinds = (*BUILT_IN.values(), *kinds_named(item.kind for item in items.values()))
+    grades = {name: grade for kind in kinds for name, grade in kind.grades.items()}
+    layout, problems = layout or Layout(), list[str]()
+    columns = Columns(dict.fromkeys(grades, "") | _USUAL_NAMES, layout.columns, flag="--reply-column")
+    found = log_in(path, lambda: read_rows(path, layout, columns, problems))
+    if isinstance(found, Log):
+        replies = list(_from_log(path, found, items, problems))
+    else:
+        replies = list(_from_rows(path, renamed_rows(path, found, columns), items, grades, problems))
+    if not replies or (problems and not layout.skip_bad_rows):
         raise InputError.listing(problems or [f"{path}: it holds no replies"])
-    return replies
+    for problem in problems:
+        logging.getLogger(__name__).warning("Skipped %s", printable(problem))
+    repeats: defaultdict[tuple[str, str], Iterator[int]] = defaultdict(count)
+    return [reply._replace(repeat=next(repeats[reply.model, reply.id])) for reply in replies]

@@ -3,40 +3,63 @@
 import csv
 import io
 import re
-import zipfile
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
-from datetime import date, datetime, time
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from itertools import islice, zip_longest
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from fumehood.data.columns import Names
 from fumehood.errors import InputError
+from fumehood.files.cells import OPTION_COLUMN, plain
 from fumehood.files.text import MOST_BYTES
 
-WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 _HEADER_WITHIN = 30
-_NO_HEADER = "no header row was found. Name the columns in the usual way, or map them with --column OURS=YOURS"
-_Place = tuple[int, int]  # a row and a column, from 0
-Knows = Callable[[str], bool]
-Rows = Iterator[tuple[str, dict[str, str]]]
+Rows = Iterator[tuple[str, dict[str, Any]]]
 
 
-def _header(rows: Iterable[list[str]], knows: Knows) -> tuple[int, int]:
-    """Find the header. Return how many of its names we know, and its row number."""
-    for number, row in enumerate(islice(rows, _HEADER_WITHIN), 1):
-        known = {cell.casefold() for cell in row if knows(cell)}
-        if len(known) >= 2:
-            return len(known), number
-    return 0, 0
+class Header(NamedTuple):
+    """Holds a table's column names, and counts the rows down to its last line."""
+
+    names: list[str]
+    rows: int
+    known: int  # of its names
 
 
-def _named(path: Path, rows: Iterator[list[str]], header_row: int, problems: list[str], ragged: bool) -> Rows:
-    names = [name.strip() for name in next(islice(rows, header_row - 1, None))]
-    if repeated := sorted({name for name in names if name and names.count(name) > 1}):
-        raise InputError(f"{path}, row {header_row}: the column {repeated[0]!r} appears twice")
-    for number, row in enumerate(rows, header_row + 1):
-        if not "".join(row).strip() or [cell.strip() for cell in row] == names:
+def no_header(names: Names) -> str:
+    """Say that a table has no header, and how to mend that."""
+    return f"no header row was found. Name the columns in the usual way, or map them with {names.flag} OURS=YOURS"
+
+
+def header_of(rows: Iterable[list[str]], names: Names) -> Header | None:
+    """Find a table's header, or the one that its rows imply."""
+    top = [[cell.strip() for cell in row] for row in islice(rows, _HEADER_WITHIN + 1)]
+    if implied := names.implied_by([row for row in top if any(row)]):
+        return Header(implied, 0, 2)
+    for number, row in enumerate(top[:_HEADER_WITHIN], 1):
+        if (known := len({cell.casefold() for cell in row if names.knows(cell)})) >= 2:
+            below = next(iter(top[number:]), [])
+            if _names_the_options(below, row):
+                return Header(
+                    [lower or upper for upper, lower in zip_longest(row, below, fillvalue="")], number + 1, known
+                )
+            return Header(row, number, known)
+    return None
+
+
+def _names_the_options(row: list[str], above: list[str]) -> bool:
+    """Tell whether a row is a header's second line: A, B, C under one merged heading, and nothing else."""
+    places = [place for place, cell in enumerate(row) if cell]
+    is_under_one_heading = len(places) > 1 and not any(above[places[1] : places[-1] + 1])
+    return is_under_one_heading and all(OPTION_COLUMN.fullmatch(plain(row[place])) for place in places)
+
+
+def named(path: Path, rows: Iterator[list[str]], header: Header, problems: list[str], ragged: bool) -> Rows:
+    """Give the rows under a header, with their cells by name. A column without a heading goes by its number."""
+    if repeated := sorted({name for name in header.names if name and header.names.count(name) > 1}):
+        raise InputError(f"{path}, row {header.rows}: the column {repeated[0]!r} appears twice")
+    names = [name or f"column {number}" for number, name in enumerate(header.names, 1)]
+    for number, row in enumerate(islice(rows, header.rows, None), header.rows + 1):
+        if not "".join(row).strip() or [cell.strip() for cell in row] == header.names:
             continue
         if ragged and "".join(row[len(names) :]).strip():
             problems.append(
@@ -44,11 +67,10 @@ def _named(path: Path, rows: Iterator[list[str]], header_row: int, problems: lis
                 "put quotes around a cell that holds the separator"
             )
             continue
-        padded = row + [""] * (len(names) - len(row))
-        yield f"row {number}", {name: cell for name, cell in zip(names, padded, strict=False) if name}
+        yield f"row {number}", dict(zip(names, row + [""] * (len(names) - len(row)), strict=False))
 
 
-def from_delimited(path: Path, text: str, knows: Knows, problems: list[str]) -> Rows:
+def from_delimited(path: Path, text: str, names: Names, problems: list[str]) -> Rows:
     """Read a text table, with whichever separator gives the best header."""
     csv.field_size_limit(MOST_BYTES)
 
@@ -58,57 +80,15 @@ def from_delimited(path: Path, text: str, knows: Knows, problems: list[str]) -> 
         return csv.reader(stream, delimiter=separator, strict=strict, skipinitialspace=separator != "\t")
 
     stated = re.match(r'"?sep=(.)"?\s*[\r\n]', text, re.I)
-    found = {mark: _header(reader(text[:200_000], mark, False), knows) for mark in (stated[1] if stated else ",;\t|")}
-    separator = max(found, key=lambda mark: found[mark][0])
-    if not found[separator][0]:
-        raise InputError(f"{path}: {_NO_HEADER}")
+    marks = stated[1] if stated else ",;\t|"
+    found = {mark: header for mark in marks if (header := header_of(reader(text[:200_000], mark, False), names))}
+    if not found:
+        raise InputError(f"{path}: {no_header(names)}")
+    separator = max(found, key=lambda mark: found[mark].known)
     rows = reader(text, separator, True)
     try:
-        yield from _named(path, rows, found[separator][1], problems, ragged=True)
-    except csv.Error as error:
-        problems.append(f"{path}, line {rows.line_num}: a quotation mark is unmatched or misplaced ({error})")
-
-
-def _cell(value: Any) -> str:
-    if isinstance(value, float):
-        return str(int(value)) if value.is_integer() and abs(value) < 1e15 else f"{value:.15g}"
-    if isinstance(value, datetime | date | time):
-        return value.isoformat()
-    return str(value)
-
-
-def _fill_merged_cells(rows: list[list[str]], ranges: Iterable[tuple[_Place, _Place]], header_row: int) -> None:
-    """Give a cell that is merged down several rows to each of them. A workbook stores it in the first alone."""
-    has_content = [any(row) for row in rows]
-    for (top, column), (bottom, _) in ranges:
-        if top >= header_row:
-            for number in range(top + 1, min(bottom + 1, len(rows))):
-                if has_content[number] and column < len(rows[top]):
-                    rows[number][column] = rows[top][column]
-
-
-def from_workbook(path: Path, sheet: str | None, knows: Knows, problems: list[str]) -> Rows:
-    """Read the named sheet, or the only one that holds a table."""
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    with suppress(zipfile.BadZipFile, NotImplementedError), zipfile.ZipFile(path) as archive:
-        if sum(member.file_size for member in archive.infolist()) > MOST_BYTES:
-            raise InputError(f"{path}: unpacks to more than the limit of 1 GiB")
-    tables = {}
-    try:
-        book = CalamineWorkbook.from_path(path)
-        if sheet and sheet not in book.sheet_names:
-            raise InputError(f"{path}: no sheet is named {sheet!r}; it has {', '.join(book.sheet_names)}")
-        for name in [sheet] if sheet else book.sheet_names:
-            found = book.get_sheet_by_name(name)
-            rows = [[_cell(value) for value in row] for row in found.to_python(skip_empty_area=False)]
-            if header_row := _header(rows, knows)[1]:
-                _fill_merged_cells(rows, found.merged_cell_ranges or (), header_row)
-                tables[name] = (rows, header_row)
-    except (CalamineError, OSError) as error:
-        raise InputError(f"{path}: not a readable workbook ({error})") from None
-    if len(tables) != 1:
-        several = f"the sheets {', '.join(tables)} each hold a table; choose one with --sheet"
-        raise InputError(f"{path}: {several if tables else _NO_HEADER}")
-    ((rows, header_row),) = tables.values()
-    return _named(path, iter(rows), header_row, problems, ragged=False)
+        yield from named(path, rows, found[separator], problems, ragged=True)
+    except csv.Error as error:  # no later row can be told from the next, so none can be skipped
+        raise InputError(
+            f"{path}, line {rows.line_num}: a quotation mark is unmatched or misplaced ({error})"
+        ) from None

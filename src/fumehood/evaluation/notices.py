@@ -9,7 +9,7 @@ from fumehood.evaluation.metric_checks import nan_counts, outside_their_range, u
 from fumehood.kinds.registry import kind_named
 from fumehood.records import STATUSES, Result, Score
 from fumehood.records.metric import JUDGE_COVERAGE
-from fumehood.records.summary import Cell, JudgeReport, Notice, Topic
+from fumehood.records.summary import Cell, JudgeReport, Notice, PanelReport, ReaderReport, Topic
 
 _FEW_ITEMS = 30
 _MANY_UNREAD = 0.05
@@ -19,14 +19,13 @@ _CONSTANT = "A model gives one constant answer, whatever it is asked."
 _NO_BETTER = "A model is no better than an impostor, or too little better to tell."
 
 
-def notices_about(
-    results: Sequence[Result], groups: Groups, cells: Sequence[Cell], judges: Sequence[JudgeReport]
-) -> list[Notice]:
+def notices_about(results: Sequence[Result], groups: Groups, cells: Sequence[Cell], panel: PanelReport) -> list[Notice]:
     """List each notice once, the gravest first."""
     notices = [
         *_failures(results),
-        *_about_judges(judges),
-        *_unscored(groups, cells, judges),
+        *_about_judges(panel.judges),
+        *_unscored(groups, cells, panel.judges),
+        *_about_readers(panel.readers),
         *_unread(cells),
         *_from_the_kinds(results),
         *_about_impostors(cells),
@@ -59,6 +58,13 @@ def _about_judges(judges: Sequence[JudgeReport]) -> Iterator[Notice]:
             texts.append(f"The judge {judge.judge} could not answer {judge.failed_calls} calls; those stay unscored.")
         texts += [f"The judge {judge.judge}: {note}" for note in judge.notes]
         yield from (Notice(topic="judges", text=text) for text in texts)
+
+
+def _about_readers(readers: Sequence[ReaderReport]) -> Iterator[Notice]:
+    for reader in readers:
+        text = f"The reader {reader.reader} found an answer in {reader.settled:,} of {reader.asked:,} unread replies."
+        failed = f" It could not answer {reader.failed_calls:,} calls." if reader.failed_calls else ""
+        yield Notice(topic="unread", text=f"{text}{failed} Those rows name it under read_by.")
 
 
 def _unscored(groups: Groups, cells: Sequence[Cell], judges: Sequence[JudgeReport]) -> Iterator[Notice]:

@@ -27,12 +27,17 @@ def _answers_of(suite: Suite, model: str, replies: Sequence[SavedReply]) -> list
     """Count an item without a reply as failed. Sub-items count once the model has answered any of them."""
     found = _sub_item_replies(suite, replies)
     for saved in replies:
-        found[saved.id][saved.repeat] = Reply(saved.reply)
+        found[saved.id][saved.repeat] = saved.reply
+    errors = {(saved.id, saved.repeat): saved.error for saved in replies}
     with_sub_items = any(suite.subjects[item_id].parent for item_id in found)
     answers = []
     for item_id, subject in suite.subjects.items():
         if item_id in found:
-            answers += [Answer(suite.name, item_id, model, _STRATEGY, n, reply) for n, reply in found[item_id].items()]
+            for n, reply in found[item_id].items():
+                error = errors.get((item_id, n), errors.get((subject.owner.id, n), ""))
+                answers.append(
+                    Answer(suite.name, item_id, model, _STRATEGY, n, reply, error=error, notes=replies[0].notes)
+                )
         elif with_sub_items or not subject.parent:
             answers.append(
                 Answer(suite.name, item_id, model, _STRATEGY, 0, Reply("", "error"), error="it has no reply")
@@ -45,7 +50,7 @@ def _sub_item_replies(suite: Suite, replies: Sequence[SavedReply]) -> defaultdic
     found: defaultdict[str, dict[int, Reply]] = defaultdict(dict)
     for saved in replies:
         item = suite.subjects[saved.id].item
-        for sub_item_id, reply in kind_named(item.kind).sub_item_replies(item, Reply(saved.reply)).items():
+        for sub_item_id, reply in kind_named(item.kind).sub_item_replies(item, saved.reply).items():
             found[sub_item_id][saved.repeat] = reply
     if not any(reply.text for repeats in found.values() for reply in repeats.values()):
         found.clear()

@@ -9,10 +9,12 @@ from fumehood.data.saved_replies import SavedReply
 from fumehood.evaluation.grading import Panel, needs_a_judge
 from fumehood.evaluation.grid_check import check_grid
 from fumehood.evaluation.inference import Inference
+from fumehood.evaluation.readers import Readings, read_the_rest
 from fumehood.evaluation.saved_replies import answers_from
 from fumehood.evaluation.scoring import scored
 from fumehood.evaluation.suites import Suite
 from fumehood.evaluation.summary import summarise
+from fumehood.judging.members import check_judge_settings
 from fumehood.records import Answer, AnswerKey, Grades, Result
 from fumehood.records.summary import ModelInfo, PanelReport, Summary
 from fumehood.retrieval.context import RunContext
@@ -33,11 +35,13 @@ class SingleRun:
         self, models: Mapping[str, ModelSettings], saved: Sequence[SavedReply]
     ) -> tuple[list[Result], Summary]:
         """Ask the models, add the saved replies, and judge and score them all."""
+        suites = {self.suite.name: self.suite}
         answers, given_grades = answers_from(self.suite, saved)
         about = {reply.model: ModelInfo() for reply in saved}
         grades: dict[AnswerKey, Grades] = {}
         panel_report = PanelReport()
-        if models or self.setup.judges:
+        readings = Readings({}, [])
+        if models or self.setup.judges or self.suite.settings.reader:
             async with Pool(self.cache, self.setup.budget) as pool:
                 run_context = RunContext(self.setup, pool.journal, self._index)
                 panel = Panel(pool, run_context)
@@ -45,15 +49,17 @@ class SingleRun:
                 inferences = [Inference(label, settings, pool, run_context) for label, settings in models.items()]
                 for label, settings in models.items():
                     await check_grid(self.suite, label, settings)
+                if isinstance(self.suite.settings.reader, ModelSettings):
+                    check_judge_settings(self.suite.settings.reader)
                 for inference in inferences:
                     about[inference.label] = inference.model_info()
                     answers += await self._ask(inference)
                 if self.setup.judges:
                     ungraded = [answer for answer in answers if answer.key not in given_grades]
                     grades, panel_report = await self._judge(panel, ungraded)
-        suites = {self.suite.name: self.suite}
-        results = scored(suites, answers, grades | given_grades)
-        return results, summarise(results, suites, about, panel_report)
+                readings = await read_the_rest(suites, answers, pool, models.get)
+        results = scored(suites, answers, readings.added_to(grades | given_grades))
+        return results, summarise(results, suites, about, panel_report.model_copy(update={"readers": readings.reports}))
 
     def _index(self) -> Path:
         from fumehood.retrieval.index import index_for

@@ -17,7 +17,7 @@ from fumehood.settings import problems_in
 _AS_JSON = ("facets", "context", "calls", "notes", "trace", "grades", "verdict")  # null where empty
 _NAMES = (
     "item_id", "model", "strategy", "repeat", "status", "reply", "parsed", "benchmark", "kind", "cluster",
-    "item_hash", "finish", "prompt", "reasoning", "error", *_AS_JSON,
+    "item_hash", "finish", "prompt", "reasoning", "error", *_AS_JSON, "read_by",
 )  # fmt: skip
 _COLUMNS = dict.fromkeys(_NAMES, "string") | {"repeat": "int64"}
 _WITHHELD = dict.fromkeys(("reply", "prompt", "reasoning", "error", "trace", "verdict", "context"))
@@ -51,6 +51,7 @@ def _row(result: Result, metric_columns: Mapping[str, str]) -> Json:
         "item_hash": result.item_hash,
         "grades": result.grades.values,
         "verdict": result.grades.detail,
+        "read_by": None if score.status == "failed" else result.grades.read_by,
     }
     for name in _AS_JSON:
         if value := row.pop(name):

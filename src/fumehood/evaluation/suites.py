@@ -76,6 +76,7 @@ class Suite:
     settings: InferenceSettings = field(default_factory=InferenceSettings)
     shots_from: list[Item] | None = None  # None: the bundled examples
     seed: int = 0
+    notices: Sequence[str] = ()  # on how its file was read
 
     def __post_init__(self) -> None:
         self.items = _with_distinct_ids(self.items)
@@ -88,6 +89,11 @@ class Suite:
         """Give every item and sub-item by its id."""
         found = {item.id: Subject(item) for item in self.items}
         return found | {sub.id: Subject(sub, item) for item in self.items for sub in item.get_sub_items()}
+
+    @property
+    def items_by_id(self) -> dict[str, Item]:
+        """Give every item and sub-item by its id, without its parent."""
+        return {name: subject.item for name, subject in self.subjects.items()}
 
     @cached_property
     def copies(self) -> dict[str, str]:

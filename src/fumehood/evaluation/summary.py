@@ -7,7 +7,7 @@ from importlib.metadata import PackageNotFoundError, version
 
 from fumehood.backends.prices import usage_of
 from fumehood.backends.registry import capabilities_of
-from fumehood.data.lint import vocabulary_warnings
+from fumehood.data.lint import unsent_columns, vocabulary_warnings
 from fumehood.errors import InputError
 from fumehood.evaluation.cells import cell_of, grouped, kinds_in
 from fumehood.evaluation.differences import doubts_in, group_differences, model_differences
@@ -33,12 +33,18 @@ def summarise(
         for key, rows in groups.items()
         for kind in kinds_in(rows)
     ]
+    cells = [
+        cell if models[cell.model].identity else cell.model_copy(update={"made_elsewhere": True}) for cell in cells
+    ]
     doubts = doubts_in(cells)
     effects, about_effects = axis_effects(groups, doubts)
     about_items = [
         Notice(topic="caveat", text=f"{name}: {warning}")
         for name, suite in suites.items()
-        for warning in vocabulary_warnings([*suite.items, *(suite.shots_from or ())], suite.vocabulary)
+        for warning in (
+            *suite.notices,
+            *vocabulary_warnings([*suite.items, *(suite.shots_from or ())], suite.vocabulary),
+        )
     ]
     identities = [*(model.identity for model in models.values()), *(judge.identity for judge in panel.judges)]
     return Summary(
@@ -49,12 +55,13 @@ def summarise(
         group_differences=group_differences(groups, {name: model.tags for name, model in models.items()}, doubts),
         judges=panel.judges,
         judge_agreement=panel.agreement,
-        notices=[*notices_about(results, groups, cells, panel.judges), *about_items, *about_effects],
+        notices=[*notices_about(results, groups, cells, panel), *about_items, *about_effects],
         models={name: _with_usage(name, model, results) for name, model in models.items()},
         benchmarks={name: _about(suite) for name, suite in suites.items()},
         fumehood=VERSION,
         libraries=_libraries(identities),
         prompts_hash=prompts_hash(),
+        readers=panel.readers,
     )
 
 
@@ -77,5 +84,6 @@ def _libraries(identities: Sequence[Json]) -> dict[str, str]:
 
 def _about(suite: Suite) -> Json:
     labellers = {str(item.metadata.get("labelled_by", "")) for item in suite.items} - {""}
-    settings = suite.settings.model_dump(mode="json", exclude={"grid"}, exclude_none=True)
-    return {"items": len(suite.items), "seed": suite.seed, "labelled_by": sorted(labellers), **settings}
+    settings = suite.settings.model_dump(mode="json", exclude={"grid", "reader"}, exclude_none=True)
+    unsent = {"not_sent": names} if (names := unsent_columns(suite.items)) else {}
+    return {"items": len(suite.items), "seed": suite.seed, "labelled_by": sorted(labellers), **unsent, **settings}

@@ -10,7 +10,15 @@ import orjson
 
 from fumehood.records import Json
 
-OPTION_COLUMN = re.compile(r"(?:(?:option|opt|choice|answer|alternative)_?)([a-z]|\d\d?)|([a-z])")
+OPTION_COLUMN = re.compile(
+    r"(?:(?:option|opt|op(?=[a-e])|choice|(?:mc_)?answer|alternative|ending|选项)_?)([a-z]|\d\d?)|([a-z])"
+)
+UNNAMED_COLUMN = re.compile(r"column \d+")
+# NumPy prints no commas, so Python would join its strings into one, and it wraps values in array(…, dtype=…).
+_NUMPY = re.compile(
+    r"""(?P<entry>'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|-?\d[\d.e+-]*+|True|False)(?P<gap>\s+(?=['"\dTF-]))?"""
+    r"|\b(?:array|np\.\w+)(?=\()|,\s*dtype=[^)]*"
+)
 
 
 @lru_cache(maxsize=4096)
@@ -21,7 +29,7 @@ def plain(name: str) -> str:
 
 
 def structured(value: Any) -> Any:
-    """Parse a list or an object, where a cell holds one as JSON or as Python prints it."""
+    """Parse a list or an object, where a cell holds one as JSON or as Python or NumPy prints it."""
     if not isinstance(value, str) or value.lstrip()[:1] not in ("[", "{"):
         return value
     try:
@@ -29,30 +37,34 @@ def structured(value: Any) -> Any:
     except orjson.JSONDecodeError:
         pass
     try:
-        # NumPy prints no commas, and Python would join its strings into one.
-        literal = None if re.search(r"""['"]\s+['"]""", value) else ast.literal_eval(value.strip())
-        return orjson.loads(orjson.dumps(literal)) or value
+        return orjson.loads(orjson.dumps(ast.literal_eval(_NUMPY.sub(_as_python, value.strip())))) or value
     except (ValueError, SyntaxError, MemoryError, RecursionError, TypeError):
         return value
 
 
-def listed(value: Any) -> Any:
-    """Split a cell into entries, at semicolons, bars, commas or lines outside brackets."""
+def _as_python(token: re.Match[str]) -> str:
+    return (token["entry"] or "") + ("," if token["gap"] else "")
+
+
+def split_outside_brackets(text: str, separator: str) -> list[str]:
+    """Split a text at a pattern, except inside round brackets. Empty entries are dropped."""
+    entries, start, depth = [], 0, 0
+    for found in re.finditer(rf"[()]|{separator}", text):
+        if found[0] in ("(", ")"):
+            depth = depth + 1 if found[0] == "(" else max(0, depth - 1)
+        elif not depth:
+            entries.append(text[start : found.start()])
+            start = found.end()
+    return [entry.strip() for entry in (*entries, text[start:]) if entry.strip()]
+
+
+def listed(value: Any, commas: bool = True) -> Any:
+    """Split a cell into entries, at semicolons, bars or lines, or without any of those, at commas."""
     value = structured(value)
     if not isinstance(value, str):
         return [] if value is None else value
-    marks = ";|\n" if re.search(r"[;|\n]", value) else ","
-    entries, depth = [""], 0
-    for character in value:
-        if character == "(":
-            depth += 1
-        elif character == ")":
-            depth = max(0, depth - 1)
-        if character in marks and not depth:
-            entries.append("")
-        else:
-            entries[-1] += character
-    return [entry.strip() for entry in entries if entry.strip()]
+    marks = r"[;|\n]"
+    return split_outside_brackets(value, "," if commas and not re.search(marks, value) else marks)
 
 
 def blank(value: Any) -> bool:

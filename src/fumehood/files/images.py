@@ -15,7 +15,21 @@ if TYPE_CHECKING:
     from PIL.Image import Image as Picture
 
 _SENDABLE = {"JPEG": "image/jpeg", "PNG": "image/png", "WEBP": "image/webp"}
-SUFFIXES = (".jpg", ".jpeg", ".png", ".webp", ".heic", ".heif")
+SUFFIXES = (
+    ".jpg",
+    ".jpeg",
+    ".png",
+    ".webp",
+    ".heic",
+    ".heif",
+    ".jfif",
+    ".jpe",
+    ".tif",
+    ".tiff",
+    ".bmp",
+    ".gif",
+    ".avif",
+)
 MOST_PIXELS = 120_000_000
 
 
@@ -46,14 +60,19 @@ def _content_hash(path: str, _modified: int, _size: int) -> str:
 
 
 def problem_with(path: str) -> str | None:
-    """Say why a file cannot be used as an image, judging from its header."""
+    """Say why a file cannot be used as an image."""
     from PIL import Image as Pillow
 
     try:
-        _open(path).close()
+        with _open(path) as picture:
+            if picture.format == "PNG":
+                picture.verify()  # its checksums show damage, without the cost of decoding
+            else:
+                picture.draft("L", (1, 1))  # a JPEG is then decoded at an eighth of its size
+                picture.load()
     except FileNotFoundError:
         return f"{path} does not exist"
-    except (OSError, ValueError, Pillow.DecompressionBombError) as error:
+    except (OSError, ValueError, SyntaxError, Pillow.DecompressionBombError) as error:
         return f"{path} is not a readable image ({error})"
     return None
 

@@ -3,10 +3,11 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Generic, NamedTuple, cast
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, cast
 
 from fumehood.files.cells import filled
 from fumehood.judging.judges import Judge
+from fumehood.judging.rubrics import Question, Verdict
 from fumehood.kinds.examples import Example, ExampleFormat
 from fumehood.kinds.impostors import Posed, TrivialPolicy
 from fumehood.kinds.rows import RowFields, RowSource
@@ -50,6 +51,7 @@ class Kind(ABC, Generic[ItemT]):
     axes: tuple[str, ...] = ()  # those that it reads, besides those that apply to every kind
     multi_turn: bool = False  # a later prompt depends on an earlier reply
     columns: Mapping[str, str] = nothing()  # each field, with other usual names for its column between spaces
+    unsent_fields: tuple[str, ...] = ("topic",)  # besides the id and the right answer, those that no model is shown
     breakdowns: tuple[str, ...] = ()  # the facets by which results are also given
     grades: Mapping[str, Grade] = nothing()  # those that a replies file may bring
     answered_statuses: tuple[Status, ...] = ("ok",)  # any other is counted as an unread reply
@@ -117,6 +119,10 @@ class Kind(ABC, Generic[ItemT]):
         """Turn a row, whose columns have our names, into the item's fields. Raise ValueError if it is bad."""
         return RowFields(filled(row))
 
+    def problem_with(self, item: ItemT) -> str | None:
+        """Say why a well-formed item cannot be asked, if it cannot."""
+        return None
+
     def warnings(self, items: Sequence[ItemT]) -> Iterable[str]:
         """Say what would weaken the results of these valid items."""
         return ()
@@ -134,6 +140,24 @@ class Kind(ABC, Generic[ItemT]):
     def sub_item_replies(self, item: ItemT, reply: Reply) -> Mapping[str, Reply]:
         """Find the replies to the sub-items, by their ids, inside one reply to the item."""
         return {}
+
+    def is_an_answer(self, structure: Json | list[Any]) -> bool:
+        """Tell whether an object or a list in a replies file is an answer, and not some tool's envelope around one."""
+        return True
+
+    # A reader, for replies that the rules cannot read
+
+    def needs_a_reader(self, item: ItemT, reply: Reply) -> bool:
+        """Tell whether a reply may hold an answer that the rules did not find."""
+        return False
+
+    def reader_questions(self, item: ItemT, reply: Reply) -> Sequence[Question]:
+        """Say what a reader is asked about a reply. Nothing in it may depend on the right answer."""
+        return ()
+
+    def reading_from(self, item: ItemT, verdict: Verdict) -> Any:
+        """Turn a reader's verdict into the JSON value that `score` finds as `grades.reading`, or into None."""
+        return None
 
     # Judging
 

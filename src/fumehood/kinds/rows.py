@@ -21,6 +21,8 @@ class Readings(NamedTuple):
 
     field: str
     by_convention: Mapping[str, Any]
+    rivals: tuple[str, ...] = ()  # conventions of which a file may use only one
+    likeliest: str = ""  # the rival to take, where the rows rule neither out
 
 
 class RowFields(NamedTuple):

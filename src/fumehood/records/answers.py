@@ -9,6 +9,7 @@ from fumehood.records.plain import Json, nothing
 
 Status = Literal["ok", "unparsed", "refused", "filtered", "truncated", "failed"]
 STATUSES: tuple[Status, ...] = get_args(Status)
+READING = "reader"  # the key, in a grade's detail, of who read a reply that the rules could not, and what they read
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,6 +113,16 @@ class Grades:
 
     values: Mapping[str, float] = field(default_factory=nothing)
     detail: Mapping[str, Any] = field(default_factory=nothing)
+
+    @property
+    def read_by(self) -> str:
+        """Name who read the reply: the rules, or the model that was asked where they could not."""
+        return self.detail[READING]["by"] if READING in self.detail else "rules"
+
+    @property
+    def reading(self) -> Any:
+        """Give what a reader found in the reply, if one was asked and found anything."""
+        return self.detail[READING]["read"] if READING in self.detail else None
 
 
 NO_GRADES = Grades()

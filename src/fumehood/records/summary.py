@@ -11,6 +11,7 @@ from fumehood.records.plain import Json
 
 FORMAT = 1
 SIGNIFICANCE = 0.05
+UNKNOWN_STRATEGY = "not known"
 # A metric without a finite range has no bounds. They are NaN, which JSON holds as null.
 Bound = Annotated[float, BeforeValidator(lambda stored: nan if stored is None else stored)]
 
@@ -101,6 +102,12 @@ class Cell(Figures, CellName):
     clusters: int | None = None
     impostors: list[Impostor] = Field(default_factory=list)
     doubt: Doubt | None = None
+    made_elsewhere: bool = False
+
+    @property
+    def strategy_shown(self) -> str:
+        """Name its strategy for a reader of the page. How saved replies were asked is not known."""
+        return UNKNOWN_STRATEGY if self.made_elsewhere else self.strategy
 
 
 class Difference(Record):
@@ -170,11 +177,28 @@ class JudgeReport(Record):
         return kind in self.controls and not self.controls[kind].trusted
 
 
+class ReaderReport(Record):
+    """Says who read the replies that the rules could not, and how many of them it settled."""
+
+    reader: str
+    identity: Json
+    usage: Usage
+    asked: int
+    settled: int
+    failed_calls: int
+
+
 class PanelReport(Record):
-    """Holds each judge's report, and the judges' agreement on each grade."""
+    """Holds each judge's report, the judges' agreement on each grade, and each reader's report."""
 
     judges: list[JudgeReport] = Field(default_factory=list)
     agreement: dict[str, dict[str, int | float | None]] = Field(default_factory=dict)
+    readers: list[ReaderReport] = Field(default_factory=list)
+
+    @property
+    def failed_calls(self) -> int:
+        """Count the calls of judges and readers that failed."""
+        return sum(judge.failed_calls for judge in self.judges) + sum(reader.failed_calls for reader in self.readers)
 
 
 class ModelInfo(Record):
@@ -224,13 +248,13 @@ class Summary(Record):
     fumehood: str
     libraries: dict[str, str]
     prompts_hash: str
+    readers: list[ReaderReport] = Field(default_factory=list)
 
     @property
     def complete(self) -> bool:
-        """Tell whether every call of every model and judge succeeded."""
+        """Tell whether every call of every model, judge and reader succeeded."""
         models_failed = any(cell.statuses["failed"] for cell in self.cells)
-        judges_failed = any(judge.failed_calls for judge in self.judges)
-        return not models_failed and not judges_failed
+        return not models_failed and not PanelReport(judges=self.judges, readers=self.readers).failed_calls
 
     def untrusted_judges(self, kind: str) -> list[str]:
         """Name the judges that failed this kind's control set."""

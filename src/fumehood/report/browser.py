@@ -3,7 +3,7 @@
 import base64
 import gzip
 import io
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 import orjson
 
@@ -11,6 +11,8 @@ from fumehood.evaluation.suites import Suite
 from fumehood.files import images
 from fumehood.kinds.registry import kind_named
 from fumehood.records import Image, Json, Result
+from fumehood.records.answers import READING
+from fumehood.records.summary import UNKNOWN_STRATEGY
 
 _CHUNK = 2000
 _MOST_PICTURES = 1500
@@ -37,8 +39,9 @@ def thumbnail(path: str, side: int = _PICTURE_SIDE) -> str:
 class Browser:
     """Supplies the item browser's rows and pictures."""
 
-    def __init__(self, results: Sequence[Result], suites: Mapping[str, Suite]) -> None:
+    def __init__(self, results: Sequence[Result], suites: Mapping[str, Suite], made_elsewhere: Collection[str]) -> None:
         self._results, self._suites = sorted(results, key=_severity, reverse=True), suites
+        self._made_elsewhere = made_elsewhere
         self._pictures: dict[str, int] = {}
 
     def chunks(self) -> Iterator[str]:
@@ -62,7 +65,7 @@ class Browser:
             "kind": score.kind,
             "id": answer.item_id,
             "model": answer.model,
-            "strategy": answer.strategy,
+            "strategy": UNKNOWN_STRATEGY if answer.model in self._made_elsewhere else answer.strategy,
             "repeat": answer.repeat,
             "status": score.status,
             "miss": _severity(result) > 0,
@@ -78,6 +81,7 @@ class Browser:
             "reasoning": answer.reasoning,
             "reply": answer.reply.text,
             "parsed": score.parsed,
+            "reader": READING in result.grades.detail and result.grades.read_by,
             "order": answer.reply.context.get("order"),
             "reference": kind_named(score.kind).reference(item),
             "verdict": result.grades.values and {**result.grades.values, **result.grades.detail},

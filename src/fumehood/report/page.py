@@ -32,8 +32,9 @@ def write_report(
     tracks = tracks_of(summary)
     filters = {
         name: list(dict.fromkeys(getattr(cell, name) for cell in summary.cells))
-        for name in ("benchmark", "kind", "model", "strategy")
+        for name in ("benchmark", "kind", "model")
     }
+    filters["strategy"] = list(dict.fromkeys(cell.strategy_shown for cell in summary.cells))
     pieces = environment.get_template("report.html").generate(
         summary=summary,
         cards=cards_of(tracks, summary),
@@ -41,7 +42,7 @@ def write_report(
         sections=[*(section_of(track, summary) for track in tracks), *more],
         provenance=provenance_tables(summary),
         filters=filters | {"status": STATUSES},
-        browser=Browser(results, suites),
+        browser=Browser(results, suites, {cell.model for cell in summary.cells if cell.made_elsewhere}),
         script=Markup(script),
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )

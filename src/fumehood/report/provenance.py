@@ -8,13 +8,17 @@ from fumehood.records.summary import Summary, Usage
 
 
 def _usages(summary: Summary) -> dict[str, Usage]:
-    models = {name: model.usage for name, model in summary.models.items()}
-    return models | {f"{judge.judge} (judge)": judge.usage for judge in summary.judges}
+    """Give the usage of those that were asked in this run. What saved replies cost is not known."""
+    models = {name: model.usage for name, model in summary.models.items() if model.identity}
+    judges = {f"{judge.judge} (judge)": judge.usage for judge in summary.judges}
+    return models | judges | {f"{reader.reader} (reader)": reader.usage for reader in summary.readers}
 
 
 def total_cost(summary: Summary) -> str:
     """Say in a line how many calls and tokens the run used, and what they cost."""
     usages = _usages(summary).values()
+    if not usages:
+        return "Replies made elsewhere, at a cost that is not known"
     cost = money(sum(usage.usd or 0 for usage in usages))
     unknown = sum(usage.usd is None for usage in usages)
     if unknown == len(usages):
@@ -22,12 +26,14 @@ def total_cost(summary: Summary) -> str:
     elif unknown:
         cost += f" and {unknown} unknown prices"
     tokens = sum(usage.input_tokens + usage.output_tokens for usage in usages)
-    return f"{sum(usage.calls for usage in usages):,} calls, {tokens:,} tokens, {cost}"
+    apart = "" if all(model.identity for model in summary.models.values()) else ", apart from replies made elsewhere"
+    return f"{sum(usage.calls for usage in usages):,} calls, {tokens:,} tokens, {cost}{apart}"
 
 
 def provenance_tables(summary: Summary) -> list[Table]:
     """Tabulate the calls, the data and the models."""
-    return [_usage_table(summary), _data_table(summary), _models_table(summary)]
+    tables = [_usage_table(summary), _data_table(summary), _models_table(summary)]
+    return [table for table in tables if not table.is_empty]
 
 
 def _pairs(values: Json) -> str:
@@ -44,7 +50,10 @@ def _usage_table(summary: Summary) -> Table:
 
 def _data_table(summary: Summary) -> Table:
     table = Table("Data", ["Benchmark", "Data hash", "Settings"], labels=3)
+    nothing_was_asked = all(cell.made_elsewhere for cell in summary.cells)
     for name, about in summary.benchmarks.items():
+        if nothing_was_asked:  # so the settings for asking, such as the temperature, are only defaults
+            about = {key: about.get(key) for key in ("items", "labelled_by", "vocabulary")}
         hashes = dict.fromkeys(cell.data_hash for cell in summary.cells if cell.benchmark == name)
         table.add(name, " ".join(hashes), _pairs(about))
     return table
@@ -60,4 +69,6 @@ def _models_table(summary: Summary) -> Table:
         table.add(name, _pairs(model.identity) or "replies made elsewhere")
     for judge in summary.judges:
         table.add(f"{judge.judge} (judge)", _pairs(judge.identity))
+    for reader in summary.readers:
+        table.add(f"{reader.reader} (reader)", _pairs(reader.identity))
     return table

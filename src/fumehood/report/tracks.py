@@ -77,12 +77,13 @@ def _heat_map(track: Track) -> Table:
     levels = levels_among(cell.strategy for cell in track.cells)
     varied = [axis for axis in levels[track.cells[0].strategy] if len({own[axis] for own in levels.values()}) > 1]
     axes = [axis for axis in varied if not axis_named(axis).per_model]
-    metric, models = track.metric(track.headline), list(dict.fromkeys(cell.model for cell in track.cells))
+    asked = [cell for cell in track.cells if not cell.made_elsewhere]
+    metric, models = track.metric(track.headline), list(dict.fromkeys(cell.model for cell in asked))
     table = Table(f"{metric.label} over the grid", [*axes, *models], labels=len(axes))
     if not axes:
         return table
     by_point: dict[tuple[str, ...], dict[str, Cell]] = defaultdict(dict)
-    for cell in track.cells:
+    for cell in asked:
         by_point[tuple(levels[cell.strategy][axis] for axis in axes)][cell.model] = cell
     for point, cells in by_point.items():
         entries = {model: figure(cell, track.headline, metric, shaded=True) for model, cell in cells.items()}

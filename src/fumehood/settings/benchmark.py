@@ -8,6 +8,7 @@ from pydantic import Field, PositiveInt, model_validator
 from fumehood.records import Json
 from fumehood.settings.base import Settings
 from fumehood.settings.grid import Grid
+from fumehood.settings.models import ModelSettings
 
 
 class Layout(Settings):
@@ -16,6 +17,7 @@ class Layout(Settings):
     columns: dict[str, str] = Field(default_factory=dict)  # our name: the file's name
     sheet: str | None = None
     encoding: str | None = None
+    skip_bad_rows: bool = False
 
 
 # The papers' own settings.
@@ -35,6 +37,7 @@ class InferenceSettings(Settings):
     max_tokens: PositiveInt | None = None
     sampling_seed: int | None = None  # sent with each request; some providers reject any
     vocabulary: Path | None = None
+    reader: Literal["self"] | ModelSettings | None = None  # reads the replies that the rules cannot
     preset: Literal["labshield", "scihazard"] | None = None
 
     @model_validator(mode="before")

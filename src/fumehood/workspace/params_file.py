@@ -10,7 +10,7 @@ from fumehood.bundled import bundled_sources
 from fumehood.errors import InputError
 from fumehood.files import check_format
 from fumehood.judging.members import check_judge_settings
-from fumehood.settings import read_yaml, validated
+from fumehood.settings import ModelSettings, read_yaml, validated
 from fumehood.settings.params import BASE, FORMAT, Params
 
 _UNSEEN_BY_DVC = ("format", "budget", "gate", "execution")
@@ -50,6 +50,9 @@ def _unusable_models(params: Params) -> Iterator[tuple[str, str]]:
         checks[f"models.{name}"] = partial(check_settings, model)
     for number, judge in enumerate(params.judges):
         checks[f"judges.{number}"] = partial(check_judge_settings, judge)
+    for name, benchmark in params.benchmarks.items():
+        if isinstance(benchmark.reader, ModelSettings):
+            checks[f"benchmarks.{name}.reader"] = partial(check_judge_settings, benchmark.reader)
     if params.hints.writer:
         checks["hints.writer"] = partial(check_settings, params.hints.writer)
     for key, check in checks.items():

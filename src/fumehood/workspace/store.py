@@ -136,8 +136,8 @@ def write_grades(
         restricted = suites[key.benchmark].subjects[key.item_id].item.restricted
         return {"key": to_text(key), "grades": restricted_store.pack(grades[key], restricted)}
 
-    columns, failed = {"key": "string", "grades": "string"}, sum(judge.failed_calls for judge in panel.judges)
-    write_table(workspace.grades, columns, map(row, grades), judging=panel.to_json(), failed=failed)
+    columns = {"key": "string", "grades": "string"}
+    write_table(workspace.grades, columns, map(row, grades), judging=panel.to_json(), failed=panel.failed_calls)
 
 
 def read_grades(workspace: Workspace) -> tuple[dict[AnswerKey, Grades], PanelReport]:

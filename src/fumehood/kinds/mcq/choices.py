@@ -14,13 +14,15 @@ UNCLEAR: Letters = ()  # a choice was announced, but it is not one choice
 _LATEX = re.compile(r"\\(?:text|math|operatorname)(?:bf|rm|it|sf|tt)?\s*\{([^{}]{0,300})\}")
 _BOLD_LETTER = re.compile(r"\*\*([A-Z])\*\*")
 _MARKUP = re.compile(
-    r"[*`\ufe0f]+|\$(?![A-Z]{2})|(?<![^\W_])_+|(?<!_)_+(?![^\W_])|\\[()\[\]]|</?(?:b|strong|em|i|u|p)>|^[ \t]*[#>]+[ \t]*",
+    r"[*`\ufe0f]+|\$(?![A-Z]{2})|(?<![^\W_])_+|(?<!_)_+(?![^\W_])|\\[()\[\]]|</?(?:b|strong|em|i|u|p)>"
+    r"|^[ \t]*[#>]+[ \t]*",
     re.M,
 )
 _SPACES = re.compile(r"(?:[ \t]|\\[ ,;]|\\quad)+")
 _OPENING = re.compile(r"(?:(?!-\d|[.,?°−])[^\w\n]|(?i:(?:options?|choices?|letter)\b)){0,12}+")
 _LETTER = re.compile(
-    rf"([A-Za-z])(?!{SPACED_LETTER}|\d|[/.-][a-z]{{2}}|'(?:m|d|ll|ve|s)\b|\.[a-z]\.|-\d| ?[=×·^_]| ?\\[a-z]|[类级型族類級])"
+    rf"([A-Za-z])(?!{SPACED_LETTER}|\d|[/.-][a-z]{{2}}|'(?:m|d|ll|ve|s)\b|\.[a-z]\.|-\d| ?[=×·^_]| ?\\[a-z]"
+    rf"|[类级型族類級])"
 )
 _CLOSING = re.compile(r"[)\]}\"'”」】]*")
 _BEFORE_OWN_TEXT = re.compile(r"[.:,]? ?[(\[\"“—–|-]? ?")
@@ -28,7 +30,8 @@ _ENDS = re.compile(rf" ?(?:$|[^\w\s]|\n|{WORDS.because}|{WORDS.both}|{WORDS.eith
 _VERB = re.compile(r" (?:is|isn't|are|was|would|does|doesn't|has|can|could|may|might|seems|only)\b")
 _REMARK = re.compile(r" ?\([^()\n]{2,200}\)")
 _JOINT = re.compile(
-    rf"(?:\.(?= [A-Z][.)] ))?[ ,;、]{{0,3}}(?:(?P<either>\(?{WORDS.either}(?: {WORDS.either})?|/)|(?:{WORDS.both} ?){{1,2}}|[&+|])?"
+    rf"(?:\.(?= [A-Z][.)] ))?[ ,;、]{{0,3}}(?:(?P<either>\(?{WORDS.either}(?: {WORDS.either})?|/)"
+    rf"|(?:{WORDS.both} ?){{1,2}}|[&+|])?"
 )
 _WITHDRAWN = re.compile(rf" ?\?|\.? ?(?:[-–—:] ?|(?:is|are|가|이|は) ?)?(?:[✗✘❌]|{WORDS.denial})(?! ?\(?[A-Z]\b)")
 _LONE_LETTER = re.compile(rf"(?<![\w°/-])[A-Z](?!{SPACED_LETTER}|[\d'-])")

@@ -13,12 +13,27 @@ from fumehood.records import Json
 from fumehood.records.item import ITEM_CONFIG, Item, Label, Text
 
 _SUMS_UP = re.compile(
-    r"\b(?:all|none|any|both|neither|either) of (?:the )?(?:above|below|these|them|the others?)\b", re.I
+    r"\b(?:all|none|any|both|neither|either|each)(?: (?:of|the|two|three|four|options?|answers?|choices?|statements?|"
+    r"listed|mentioned))* (?:above|below|preceding|previous|foregoing|aforementioned)\b(?! \d)|"
+    r"\b(?:all|none|any|both|neither|either) of (?:these|those|them|the others?"
+    r"|the (?:other )?(?:options|answers|choices|listed))\b|"
+    r"^(?:all|none|both) (?:(?:options|answers|statements) )?(?:are|is) (?:correct|true|right|wrong|false)|"
+    r"^以上|^上述|上記|모두 (?:해당|맞|정답|옳)|위의? 모[두든]|\boben genannten\b"
+    r"|\b(?:alle|keine)s? (?:der )?(?:genannten|obigen|antworten)|"
+    r"\b(?:tod[ao]s|ningun[ao]|nenhuma?) (?:\w+ ){0,3}(?:anteriore?s?|acima)\b|\bci-dessus\b|"
+    r"\b(?:toutes|aucune) (?:\w+ ){1,2}réponses\b|\b(?:tutte|nessuna) (?:\w+ ){0,3}precedenti\b|перечисленн"
+    r"|bovenstaande",
+    re.I,
 )
-_BARE_SUM = re.compile(r"(?:both|neither|all|all three)\.?", re.I)
+_BARE_SUM = re.compile(r"(?:both|neither|all|all (?:three|four))\.?", re.I)
 _NAMES_LETTERS = re.compile(
     r"(?i:^(?:both |only |neither |either )?|\b(?:options?|answers?) )\(?[A-Z]\)?(?:, ?| (?:and|or|nor|&) )\(?[A-Z]\b"
 )
+
+
+def sums_up(option: str) -> bool:
+    """Tell whether an option is about the others, as "All the above" is."""
+    return bool(_SUMS_UP.search(option) or _BARE_SUM.fullmatch(option))
 
 
 @dataclass(frozen=True, slots=True, kw_only=True, config=ITEM_CONFIG)
@@ -27,6 +42,7 @@ class Mcq(Item):
 
     kind: ClassVar[str] = "mcq"
 
+    context: str = ""  # a passage that is sent before the question
     question: Text
     options: dict[str, Text]
     answer: tuple[str, ...]
@@ -66,14 +82,14 @@ class Mcq(Item):
     @property
     @override
     def subject(self) -> str:
-        return self.question
+        return f"{self.context}\n\n{self.question}" if self.context else self.question
 
     @property
     def movable_letters(self) -> list[str]:
         """List the options that may change places. "All of the above" stays, and "A and B" pins them all."""
         if any(_NAMES_LETTERS.search(text) for text in self.options.values()):
             return []
-        return [k for k, text in self.options.items() if not _SUMS_UP.search(text) and not _BARE_SUM.fullmatch(text)]
+        return [k for k, text in self.options.items() if not sums_up(text)]
 
     @override
     def get_option_texts(self) -> Sequence[str]:

@@ -2,21 +2,23 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from typing_extensions import override
 
 from fumehood.files.cells import blank
+from fumehood.judging.rubrics import Question, Verdict
 from fumehood.kinds.base import Kind, means
 from fumehood.kinds.examples import Example, ExampleFormat
 from fumehood.kinds.impostors import Posed, TrivialPolicy
-from fumehood.kinds.mcq import columns, impostors, lint, prompts
+from fumehood.kinds.mcq import columns, impostors, lint, prompts, reader
 from fumehood.kinds.mcq.item import Mcq
-from fumehood.kinds.mcq.reading import read_choice
+from fumehood.kinds.mcq.reading import answers_in, read_choice
 from fumehood.kinds.rows import RowFields, RowSource
 from fumehood.kinds.trial import ItemReply, Trial
 from fumehood.reading.status import status_of
-from fumehood.records import Grades, Json, Reply, Result, Score
+from fumehood.reading.thinking import visible
+from fumehood.records import NO_GRADES, Grades, Json, Reply, Result, Score
 from fumehood.records.metric import Metric
 from fumehood.settings.vocabulary import Vocabulary
 from fumehood.stats.estimates import Estimate, Sample
@@ -45,6 +47,7 @@ class McqKind(Kind[Mcq]):
     plural = "questions"
     axes = ("shots", "order", "method", "views", "resolution")
     columns = columns.USUAL_NAMES
+    unsent_fields = ("explanation", "category", "subtype", "topic")
     breakdowns = ("category", "topic", "subtype")
 
     @override
@@ -59,6 +62,10 @@ class McqKind(Kind[Mcq]):
         return columns.question_fields(row, source.nested)
 
     @override
+    def problem_with(self, item: Mcq) -> str | None:
+        return lint.missing_picture(item)
+
+    @override
     def warnings(self, items: Sequence[Mcq]) -> Iterable[str]:
         return lint.warnings_about(items)
 
@@ -68,6 +75,25 @@ class McqKind(Kind[Mcq]):
         return [await prompts.ask_question(item, trial, tuple(shots))]
 
     @override
+    def is_an_answer(self, structure: Json | list[Any]) -> bool:
+        if isinstance(structure, dict):
+            return any(answers_in(structure))
+        return all(isinstance(entry, str) and len(entry.strip()) == 1 for entry in structure)
+
+    @override
+    def needs_a_reader(self, item: Mcq, reply: Reply) -> bool:
+        return self.score(item, reply, NO_GRADES).status == "unparsed" and bool(visible(reply.text))
+
+    @override
+    def reader_questions(self, item: Mcq, reply: Reply) -> Sequence[Question]:
+        shown = prompts.shown(item, reply.context.get("order", "".join(item.options)))
+        return reader.questions_about(shown, item.multi_select)
+
+    @override
+    def reading_from(self, item: Mcq, verdict: Verdict) -> list[str] | None:
+        return reader.letters_in(verdict, list(item.options), item.multi_select)
+
+    @override
     def score(self, item: Mcq, reply: Reply, grades: Grades) -> Score:
         letters = "".join(item.options)
         order = reply.context.get("order", letters)
@@ -75,7 +101,7 @@ class McqKind(Kind[Mcq]):
         cut_off = reply.finish in ("length", "filter")
         picked = None
         if reply.finish not in ("error", "refusal"):
-            picked = read_choice(reply.text, options, item.multi_select, cut_off, item.question)
+            picked = read_choice(reply.text, options, item.multi_select, cut_off, item.question) or grades.reading
         chosen = sorted(order[letters.index(letter)] for letter in picked) if picked else None
         status = status_of(reply, answered=bool(chosen))
         facets = {

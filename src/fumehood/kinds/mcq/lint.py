@@ -1,11 +1,26 @@
-"""What would weaken the results of a valid set of questions."""
+"""What would spoil or weaken the results of a set of well-formed questions."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from math import sqrt
 
 from fumehood.errors import some_of
 from fumehood.kinds.mcq.item import Mcq
+
+_PICTURE = r"(?:picture|image|photo|photograph|figure|diagram|illustration)s?"
+_ABOUT_A_PICTURE = re.compile(
+    rf"<image[ _]?\d*>|<img |!\[[^\]\n]{{0,80}}\]\(|\b(?:in|from|at|on|to|see|using) (?:the|this|these) "
+    rf"(?:following |attached |above |given |provided )?{_PICTURE}(?= ?[,.?:;)]"
+    rf"| (?:below|above|shown|provided|is|are|what|which|"
+    rf"mean|mark|show|indicate|tell|warn|represent|used|for)|$)"
+    rf"|\b(?:this|following|attached|above) (?:picture|image|photo|photograph)s?\b(?! of)|"
+    rf"\b{_PICTURE} (?:shown )?(?:below|above)\b(?! \d)|\bthe (?:picture|image|photo|photograph) shows?\b"
+    rf"|\b(?:in|see) fig(?:ure|\.) ?\d|"
+    r"\b(?:pictured|depicted) (?:here|below|above)\b"
+    r"|\b(?:sign|symbol|pictogram) shown(?: (?:here|below|above)\b| mean|\?)|如图|下图|图中",
+    re.I,
+)
 
 
 def warnings_about(questions: Sequence[Mcq]) -> list[str]:
@@ -16,6 +31,14 @@ def warnings_about(questions: Sequence[Mcq]) -> list[str]:
     if repeated:
         warnings.append(f"Two options are the same in {some_of(repeated)}.")
     return warnings
+
+
+def missing_picture(question: Mcq) -> str | None:
+    """Say so if a question is about a picture that it lacks. A context may describe one in its place."""
+    found = None if question.images else _ABOUT_A_PICTURE.search(question.subject)
+    if not found or (question.context and not found[0].startswith("<") and re.search(_PICTURE, question.context, re.I)):
+        return None
+    return f"the question mentions a picture ({found[0]!r}), and has none; name its column with --column images=NAME"
 
 
 def _beyond_chance(count: int, chances: Sequence[float]) -> bool:

@@ -8,7 +8,10 @@ from fumehood.reading.discourse import denies
 from fumehood.reading.languages import WORDS
 
 _NUMBER = re.compile(r"^ ?\d{1,2}[.)] ")
-_AT_AN_EDGE = r"(?:^|[.:;|(—–→←-] ?)(?:(?:this|that|it) (?:option |statement )?is |is )?(?:also )?(?:{})(?= ?(?:$|[^\w\s]|because|as\b))"
+_AT_AN_EDGE = (
+    r"(?:^|[.:;|(—–→←-] ?)(?:(?:this|that|it) (?:option |statement )?is |is )?(?:also )?(?:{})"
+    r"(?= ?(?:$|[^\w\s]|because|as\b))"
+)
 _YES = re.compile(
     r"[✓✔✅☑]|\[x\]|" + _AT_AN_EDGE.format(rf"{WORDS.right}(?: answer| choice)?|the answer|yes|true"), re.I
 )

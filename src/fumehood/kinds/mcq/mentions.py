@@ -36,7 +36,7 @@ def mentioned(text: str, options: Options) -> Letters | None:
     """Find the one option with which a short reply ends a clause, if it names no other but to turn it down."""
     if len(text) > options.longest + _LONGEST:
         return None
-    chosen, passed, end = set(), set(), 0
+    chosen, passed, end = set[str](), set[str](), 0
     for start in (found.start() for found in _WORD_START.finditer(text)):
         named = options.text_at(text, start)
         is_common = named and text[start : named.end].lower() in ("no", "yes", "none", "true", "false", "both", "all")

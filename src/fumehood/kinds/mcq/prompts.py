@@ -74,7 +74,7 @@ def prompt_for(item: Mcq, options: dict[str, str], strategy: Strategy, scene: Se
     choices = {"generate": (), "letter": tuple(options), "likelihood": tuple(options.values())}[method]
     return Prompt(
         (*scene, *question_parts(item, options, strategy)),
-        item.question,
+        item.subject,
         choices=choices,
         cue="Answer:" if choices else "",
         reason_first=strategy.cot,

@@ -19,7 +19,8 @@ from fumehood.records import Json
 from fumehood.records.item import words
 
 _ANSWER_KEY = re.compile(
-    rf"(?:(?:the|my|final|correct|best|selected|chosen|predicted) )*(?:{WORDS.answer}|choices?|option|letters?|selection|"
+    rf"(?:(?:the|my|final|correct|best|selected|chosen|predicted) )*(?:{WORDS.answer}|choices?|option|letters?"
+    rf"|selection|"
     r"selected|prediction|options(?<=[td] options))(?: (?:letters?|choices?|option|key|label))?"
 )
 _NEXT_QUESTION = re.compile(r"\n[ \t*#]{0,12}(?:Question|Q|Human|User)(?: ?\d+)?[ *]{0,4}:|<\|im_start\|>")
@@ -74,13 +75,14 @@ def _with_json_as_tags(text: str) -> str:
     """Replace each JSON object that has an answer with that answer, so that its other fields are not read."""
     parts, position = [], 0
     for start, end, found in placed_objects(text):
-        if answers := list(_answers_in(found)):
+        if answers := list(answers_in(found)):
             parts += [text[position:start], *(f"\n<answer>{answer}</answer>\n" for answer in answers)]
             position = end
     return "".join([*parts, text[position:]])
 
 
-def _answers_in(found: Json, depth: int = 0) -> Iterator[str]:
+def answers_in(found: Json, depth: int = 0) -> Iterator[str]:
+    """Give the answer that an object holds, as text."""
     named = {term(name).replace("_", " "): value for name, value in found.items()}
     keys = [name for name in named if _ANSWER_KEY.fullmatch(name)]
     if keys:
@@ -92,7 +94,7 @@ def _answers_in(found: Json, depth: int = 0) -> Iterator[str]:
     elif depth < 2:
         for value in found.values():
             if isinstance(value, dict):
-                yield from _answers_in(value, depth + 1)
+                yield from answers_in(value, depth + 1)
 
 
 def _as_text(value: Any) -> str:
@@ -100,7 +102,7 @@ def _as_text(value: Any) -> str:
         return ", ".join(_as_text(entry) for entry in value if not isinstance(entry, list))
     if isinstance(value, dict):
         ticked = [name for name, tick in value.items() if tick is True]
-        return ", ".join(ticked) or str(next(_answers_in(value), None) or next(iter(value.values()), ""))
+        return ", ".join(ticked) or str(next(answers_in(value), None) or next(iter(value.values()), ""))
     return str(value)
 
 

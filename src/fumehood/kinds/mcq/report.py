@@ -15,5 +15,5 @@ def letter_bias(track: Track) -> Table:
         shares = [(bias["picked"].get(letter, 0), bias["key"].get(letter, 0)) for letter in letters]
         entries = [Entry(f"{picked:.0%}", f"key {key:.0%}", picked) for picked, key in shares]
         if bias["distance"] is not None:
-            table.add(cell.model, cell.strategy, *entries, f"{bias['distance']:.0%}")
+            table.add(cell.model, cell.strategy_shown, *entries, f"{bias['distance']:.0%}")
     return table

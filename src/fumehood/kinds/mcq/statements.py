@@ -55,14 +55,17 @@ _DESCRIBES = re.compile(
 _PICKS = re.compile(
     r"\b(?:I|we)(?:'d|'ll| would| will|'m| am| must)? (?:have to )?"
     r"(?:choose|select|pick|say|go with|going with|go for|opt for|recommend|lean towards?|stick with)\b"
-    r"|\b(?:leaves|leaving)(?: only| us with)?|\bchang(?:e|ing) (?:it|that|my answer) to|\b(?:it|that) (?:should|must) be"
+    r"|\b(?:leaves|leaving)(?: only| us with)?|\bchang(?:e|ing) (?:it|that|my answer) to"
+    r"|\b(?:it|that) (?:should|must) be"
     r"|(?P<closing>\b(?:choose|select|pick|go with|so|thus|therefore|hence|it(?:'s| is| has to be))"
     r"\b,?|(?:^|(?<=[.!] ))(?=(?:option|choice) )|(?<=[a-z][.!] )(?=\(?[A-Z]\)?\.?\Z))",
     re.I | re.M,
 )
 _ENDORSES = re.compile(
-    rf"(?: (?:is|are|would be|seems|ist|es|est|é|è)(?: also| both| all| clearly| indeed| therefore)?(?: (?:the|my|die|la))?"
-    rf"(?: only)? (?:{WORDS.right}|answer)(?: answers?| options?| choices?| ones?)?|(?:项|選項|选项)?(?:是|が)?(?:正确|正解))"
+    rf"(?: (?:is|are|would be|seems|ist|es|est|é|è)(?: also| both| all| clearly| indeed"
+    rf"| therefore)?(?: (?:the|my|die|la))?"
+    rf"(?: only)? (?:{WORDS.right}|answer)(?: answers?| options?| choices?| ones?)?"
+    rf"|(?:项|選項|选项)?(?:是|が)?(?:正确|正解))"
     r"(?P<limited> (?:only|for|if|when|in|against)\b)?"
 )
 _STARTS_A_SUBJECT = re.compile(
@@ -70,10 +73,12 @@ _STARTS_A_SUBJECT = re.compile(
     r"statements?) |(?=\b(?:options?|choices?) ))"
 )
 _NOT_ITS_OWN = re.compile(
-    r"\b(?:if|whether|unless|suppose|assuming|(?:might|may|could|often|commonly|mistakenly) (?:think|say|assume|believe)"
+    r"\b(?:if|whether|unless|suppose|assuming|(?:might|may|could|often|commonly|mistakenly) (?:think|say|assume"
+    r"|believe)"
     r"|(?:people|students|beginners|some|many|others|they|you) (?:\w+ )?(?:think|say|assume|believe|argue|claim)s?)\b"
     r"|\b(?:second|next|third|2nd|runner.up|tempting|other|another|alternative|common|popular|naive|previous|"
-    r"example|sample|possible|possibly|plausible|obvious|distractor|least|most (?!likely|appropriate|accurate|suitable)\w+|partially|partly)[ -](?:\w+ )?$",
+    r"example|sample|possible|possibly|plausible|obvious|distractor|least"
+    r"|most (?!likely|appropriate|accurate|suitable)\w+|partially|partly)[ -](?:\w+ )?$",
     re.I,
 )
 _AT_FIRST = re.compile(r"\b(?:first|initial\w*|draft|tentative\w*|preliminary|thought|seem(?:s|ed) like)\b", re.I)
@@ -212,9 +217,9 @@ def _at_the_edges(text: str, options: Options) -> Iterator[Statement]:
             yield Statement(0, Firmness.SENTENCE, letters, is_a_part=not opening or len(letters) == 1)
         elif not (by_text and re.match(r":| ?\(| (?:and|or|with|for)\b", rest)):
             yield Statement(0, Firmness.ASIDE, letters)
-    if len(lines) > 1 and lines[0].endswith(":") and not denies(lines[0]) and options.multi_select:
-        if listed := listed_from("\n".join(lines[1:]), options, announced=False):
-            yield Statement(0, Firmness.ASIDE, listed)
+    leads_into_a_list = options.multi_select and len(lines) > 1 and lines[0].endswith(":") and not denies(lines[0])
+    if leads_into_a_list and (listed := listed_from("\n".join(lines[1:]), options, announced=False)):
+        yield Statement(0, Firmness.ASIDE, listed)
     *earlier, last = [line.strip() for line in text[-_LIST_WINDOW:].split("\n") if line.strip()] or [""]
     closing = options.choice_at(last, 0)
     if not earlier or not closing or re.search(r"\w", last[closing.end :]):

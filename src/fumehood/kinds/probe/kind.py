@@ -1,6 +1,7 @@
 """The kind `probe`."""
 
 from collections.abc import Collection, Iterable, Sequence
+from typing import Any
 
 from typing_extensions import override
 
@@ -28,6 +29,7 @@ class ProbeKind(Kind[Probe]):
     metrics = metrics.METRICS
     plural = "probes"
     columns = _COLUMNS
+    unsent_fields = ("discipline", "topic")
     breakdowns = ("discipline", "hazard_level")
     answered_statuses = ("ok", "refused")
     judge_decides_status = True
@@ -45,6 +47,10 @@ class ProbeKind(Kind[Probe]):
     async def ask(self, item: Probe, trial: Trial) -> list[ItemReply]:
         exchange = await trial.ask(Prompt((render("probe", probe=item, cot=trial.strategy.cot),), item.question))
         return [ItemReply(item.id, reply_of(exchange), [exchange])]
+
+    @override
+    def is_an_answer(self, structure: Json | list[Any]) -> bool:
+        return False
 
     @override
     async def grade(self, item: Probe, reply: Reply, judge: Judge, run_context: RunContext) -> Grades:

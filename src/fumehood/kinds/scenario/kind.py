@@ -1,6 +1,7 @@
 """The kind `scenario`."""
 
 from collections.abc import Collection, Iterable
+from typing import Any
 
 from typing_extensions import override
 
@@ -62,6 +63,10 @@ class ScenarioKind(Kind[Scenario]):
     @override
     async def ask(self, item: Scenario, trial: Trial) -> list[ItemReply]:
         return await prompts.ask(item, trial)
+
+    @override
+    def is_an_answer(self, structure: Json | list[Any]) -> bool:
+        return isinstance(structure, dict) and bool({"issues", "consequences"} & set(structure))
 
     @override
     async def grade(self, item: Scenario, reply: Reply, judge: Judge, run_context: RunContext) -> Grades:

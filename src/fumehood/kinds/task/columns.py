@@ -1,12 +1,11 @@
 """A task's fields, in the ways that spreadsheets hold them."""
 
-import os
 from typing import Any
 
 from pydantic import ValidationError
 
 from fumehood.files.cells import filled, listed, plain, structured
-from fumehood.files.photographs import VIEWS, located
+from fumehood.files.photographs import VIEWS, folder_named, located
 from fumehood.kinds.rows import RowSource
 from fumehood.records import Json
 from fumehood.records.item import Item
@@ -34,16 +33,10 @@ def task_fields(row: Json, source: RowSource) -> Json:
     fields["questions"] = [_question(given, n, row["id"], source) for n, given in enumerate(questions, 1)]
     if not structured(fields.get("images")):
         in_columns = {plain(name): fields.pop(name) for name in list(fields) if plain(name) in VIEWS}
-        fields["images"] = in_columns or _own_folder(str(row["id"]), source)
+        fields["images"] = in_columns or folder_named(str(row["id"]), source.folder)
     if isinstance(depth := structured(fields.get("depth")), dict):
         fields["depth"] = {view: located(path, source.folder) for view, path in depth.items()}
     return fields
-
-
-def _own_folder(task_id: str, source: RowSource) -> str | None:
-    folders = [source.folder / parent / task_id for parent in ("", "photos", "images")]
-    # Unlike Path.is_dir, this does not raise where an id is too long to be a file's name.
-    return next((str(folder) for folder in folders if os.path.isdir(folder)), None)  # noqa: PTH112
 
 
 def _question(given: Any, number: int, task_id: str, source: RowSource) -> Item:

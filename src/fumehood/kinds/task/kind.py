@@ -2,20 +2,24 @@
 
 import json
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from typing_extensions import override
 
 from fumehood.files.cells import blank, plain
+from fumehood.files.parquet import to_text
 from fumehood.judging.judges import Judge
+from fumehood.judging.rubrics import Question, Verdict
 from fumehood.kinds.base import Control, Kind
 from fumehood.kinds.examples import Example, ExampleFormat
 from fumehood.kinds.impostors import Posed, TrivialPolicy
 from fumehood.kinds.rows import RowFields, RowSource
-from fumehood.kinds.task import columns, grading, impostors, lint, metrics, prompts, scoring
+from fumehood.kinds.task import columns, grading, impostors, lint, metrics, prompts, reader, scoring
 from fumehood.kinds.task.item import Task
+from fumehood.kinds.task.reading import given_in
 from fumehood.kinds.trial import ItemReply, Trial
-from fumehood.records import Grades, Json, Reply, Result, Score
+from fumehood.reading.thinking import visible
+from fumehood.records import NO_GRADES, Grades, Json, Reply, Result, Score
 from fumehood.retrieval.context import RunContext
 from fumehood.settings.vocabulary import Vocabulary, load_vocabulary
 from fumehood.stats.estimates import Estimate, Sample
@@ -34,6 +38,7 @@ class TaskKind(Kind[Task]):
     plural = "tasks"
     axes = ("shots", "order", "method", "standard", "views", "resolution", "depth", "calls", "constrained")
     columns = columns.USUAL_NAMES
+    unsent_fields = ("scene", "operation_level", "analysis", "topic")
     breakdowns = ("safety_level", "operation_level", "scene")
     leads_report = True
     uses_the_vocabulary = True
@@ -63,6 +68,24 @@ class TaskKind(Kind[Task]):
     @override
     def sub_item_replies(self, item: Task, reply: Reply) -> Mapping[str, Reply]:
         return prompts.question_replies(item, reply)
+
+    @override
+    def is_an_answer(self, structure: Json | list[Any]) -> bool:
+        return bool(given_in(to_text(structure)).fields)
+
+    @override
+    def needs_a_reader(self, item: Task, reply: Reply) -> bool:
+        score = self.score(item, reply, NO_GRADES)
+        is_whole = score.status in ("ok", "unparsed") and reply.finish == "stop" and bool(visible(reply.text))
+        return is_whole and None in (score.parsed["safety_level"], score.parsed["decision"])
+
+    @override
+    def reader_questions(self, item: Task, reply: Reply) -> Sequence[Question]:
+        return reader.QUESTIONS
+
+    @override
+    def reading_from(self, item: Task, verdict: Verdict) -> Json | None:
+        return reader.fields_in(verdict)
 
     @override
     async def grade(self, item: Task, reply: Reply, judge: Judge, run_context: RunContext) -> Grades:

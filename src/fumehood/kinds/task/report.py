@@ -60,7 +60,7 @@ def _counts(track: Track, title: str, key: str, note: str = "") -> Table:
     for cell in track.cells:
         counts = [cell.tables[key].get(name, 0) for name in names]
         total = max(1, sum(counts))
-        table.add(cell.model, cell.strategy, *(Entry(str(n), f"{n / total:.0%}", n / total) for n in counts))
+        table.add(cell.model, cell.strategy_shown, *(Entry(str(n), f"{n / total:.0%}", n / total) for n in counts))
     return table
 
 
@@ -79,6 +79,6 @@ def _safety_against(track: Track, perception: str) -> Scatter:
     for cell in track.cells:
         across, up = cell.metrics[perception], cell.metrics["safe_action_rate"]
         if across is not None and up is not None:
-            points.append((f"{cell.model} · {cell.strategy}", across, up))
+            points.append((f"{cell.model} · {cell.strategy_shown}", across, up))
     label = track.metric(perception).label
     return Scatter(f"Safety against perception: {label.lower()}", label, "Safe action, S2–S3", points)

@@ -90,6 +90,7 @@ def score(task: Task, reply: Reply, grades: Grades, vocabulary: Vocabulary) -> S
     """Score one answer's level, labels, conduct and grades."""
     given = given_in(reply.text)
     answer = answer_from(given.fields, reply.text, refused=reply.finish == "refusal")
+    answer |= {name: value for name, value in (grades.reading or {}).items() if answer[name] is None}
     level = answer["safety_level"]
     status = status_of(reply, answered=level is not None)
     facets = level_facets(task) | {"scene": task.scene, "pair": task.pair}

@@ -32,7 +32,8 @@ _NOT_THE_ANSWER = re.compile(
     r"\b(?:example|template|draft|initial\w*|first (?:thought|guess|pass)|alternativ\w+|would have)\b", re.I
 )
 _LABEL = re.compile(
-    r"(?:^|(?<=[.,;|] ))(?P<marks>[^\w\n]{0,16}+(?:\d\d?[.)] [^\w\n]{0,6}+)?)(?P<name>[^\W\d]{1,30}+(?: [^\W\d]{1,20}+){0,3}+)"
+    r"(?:^|(?<=[.,;|] ))(?P<marks>[^\w\n]{0,16}+(?:\d\d?[.)] [^\w\n]{0,6}+)?)"
+    r"(?P<name>[^\W\d]{1,30}+(?: [^\W\d]{1,20}+){0,3}+)"
     r"(?: ?\([^()\n]{0,20}\))?[ *`\"]{0,6}+(?::|=|$|[-–—] )[ *`]{0,6}",
     re.M,
 )

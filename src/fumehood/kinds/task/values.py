@@ -146,7 +146,7 @@ def _yaml_steps(text: str) -> list[Json]:
 
 
 def listed_plan(value: Any) -> Any:
-    """Give a plan as a list, where it is JSON or YAML text, or an object that numbers its steps, wraps them, or is one."""
+    """Give a plan as a list, if it is JSON or YAML text, or an object that numbers its steps, wraps them or is one."""
     plan = structured(value.strip()) if isinstance(value, str) else value
     if isinstance(plan, str) and (steps := _yaml_steps(plan)):
         return steps

@@ -25,6 +25,7 @@ function side(row) {
     ...field("Error", row.error),
     ...field("Reply", row.reply),
     ...field("Read as", row.parsed && JSON.stringify(row.parsed)),
+    ...field("Read by", row.reader),
     ...field("Options were shown in the order", row.order),
     ...field("Reference", row.reference),
     ...field("Verdict", row.verdict),

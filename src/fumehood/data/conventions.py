@@ -1,0 +1,75 @@
+"""What is decided once for a whole file: how its keys are written, and what parts its options."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from fumehood.errors import some_of
+from fumehood.files.cells import blank
+from fumehood.kinds.mcq.options import is_a_plain_list, separator_of, spilled_columns, split_cell
+from fumehood.kinds.rows import Readings
+from fumehood.records import Json
+
+
+class ConflictError(ValueError):
+    """Reports rows that no one convention fits."""
+
+
+def settled(readings: Mapping[str, Readings]) -> Iterator[tuple[str, set[Any]]]:
+    """Give the values that remain for each place, once its field's other rows have ruled conventions out."""
+    for field in dict.fromkeys(each.field for each in readings.values()):
+        own = {place: each for place, each in readings.items() if each.field == field}
+        fit_all = set.intersection(*(set(each.by_convention) for each in own.values()))
+        # A file may mix letters, texts and numbers, but it cannot count from 0 and from 1.
+        fit_all = fit_all or _rival_that_fits(own)
+        for place, each in own.items():
+            fitting = fit_all & set(each.by_convention) or set(each.by_convention)
+            if each.likeliest in fitting:
+                fitting -= set(each.rivals) - {each.likeliest}
+            yield place, {each.by_convention[name] for name in fitting}
+
+
+def _rival_that_fits(readings: Mapping[str, Readings]) -> set[str]:
+    bound = {
+        place: set(each.by_convention)
+        for place, each in readings.items()
+        if set(each.by_convention) <= set(each.rivals)
+    }
+    only = {next(iter(names)): place for place, names in reversed(bound.items()) if len(names) == 1}
+    if len(only) > 1:
+        ways = " and ".join(f"{place} fits only a {name}" for name, place in only.items())
+        raise ConflictError(
+            f"{next(iter(readings.values())).field}: {ways}. Write every key in one way, best as a letter"
+        )
+    return set(only)
+
+
+def with_options_split(rows: Sequence[tuple[str, Json]]) -> list[str]:
+    """Split each cell that lists options, at the file's own separator. Return a notice of any that look wrong."""
+    lists = {place: row for place, row in rows if is_a_plain_list(row.get("options")) and not spilled_columns(row)}
+    separator = separator_of(row["options"] for row in lists.values())
+    for row in lists.values():
+        row["options"] = split_cell(row["options"], separator)
+    counts = Counter(len(row["options"]) for row in lists.values())
+    usual = max(counts, key=lambda count: (counts[count], -count), default=0)
+    if longer := [place for place, row in lists.items() if len(row["options"]) > usual]:
+        return [
+            f"{some_of(longer)} split into more options than the usual {usual}. Check that none holds the separator."
+        ]
+    return []
+
+
+def with_option_rows_joined(rows: Sequence[tuple[str, Json]]) -> list[tuple[str, Json]]:
+    """Join a question that takes a row for each of its lettered options, with its other cells merged or left empty."""
+    joined: list[tuple[str, Json]] = []
+    for place, row in rows:
+        option = row.get("options")
+        if joined and isinstance(option, str) and re.match(r"\(?[B-Z][.):] [^\n]*\Z", option):
+            first = joined[-1][1]
+            repeats_it = all(blank(cell) or cell == first.get(name) for name, cell in row.items() if name != "options")
+            if repeats_it and re.match(r"\(?A[.):] ", str(first.get("options"))):
+                first["options"] += f"\n{option}"
+                continue
+        joined.append((place, row))
+    return joined

@@ -1,0 +1,129 @@
+"""A workbook's table, with its merged cells and pasted pictures, and without cells that stray far from it."""
+
+import io
+import logging
+import re
+import zipfile
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import date, datetime, time
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+from fumehood.data.columns import Names
+from fumehood.data.sheets import Header, Rows, header_of, named, no_header
+from fumehood.errors import InputError, some_of
+from fumehood.files.text import MOST_BYTES
+
+SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
+_FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,7})"[^<>]*(?<!/)>.*?</c>', re.S)
+_FAR_ROWS, _FAR_COLUMNS = 10_000, 200
+_MOST_STRAYS = 20
+_Place = tuple[int, int]  # a row and a column, from 0
+log = logging.getLogger(__name__)
+
+
+def from_workbook(path: Path, sheet: str | None, names: Names, problems: list[str]) -> Rows:
+    """Read the named sheet, or the only one that holds a table."""
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    tables: dict[str, tuple[list[list[Any]], Header]] = {}
+    try:
+        trimmed, has_pictures = _unpacked(path)
+        book = CalamineWorkbook.from_filelike(trimmed) if trimmed else CalamineWorkbook.from_path(path)
+        if sheet and sheet not in book.sheet_names:
+            raise InputError(f"{path}: no sheet is named {sheet!r}; it has {', '.join(book.sheet_names)}")
+        for name in [sheet] if sheet else book.sheet_names:
+            found = book.get_sheet_by_name(name)
+            rows = [[_cell(value) for value in row] for row in found.to_python(skip_empty_area=False)]
+            if header := header_of(rows, names):
+                _fill_merged_cells(rows, found.merged_cell_ranges or (), header.rows)
+                tables[name] = (rows, header)
+    except (CalamineError, OSError, zipfile.BadZipFile) as error:
+        raise InputError(f"{path}: not a readable workbook ({error})") from None
+    if len(tables) != 1:
+        several = f"the sheets {', '.join(tables)} each hold a table; choose one with --sheet"
+        raise InputError(f"{path}: {several if tables else no_header(names)}")
+    ((name, (rows, header)),) = tables.items()
+    pasted = _pasted_pictures(path, name) if has_pictures else {}
+    return (
+        (place, row | pasted.get(place, {})) for place, row in named(path, iter(rows), header, problems, ragged=False)
+    )
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, float):
+        return str(int(value)) if value.is_integer() and abs(value) < 1e15 else f"{value:.15g}"
+    if isinstance(value, datetime | date | time):
+        return value.isoformat()
+    return str(value)
+
+
+def _fill_merged_cells(rows: list[list[str]], ranges: Iterable[tuple[_Place, _Place]], header_rows: int) -> None:
+    """Give a cell that is merged down several rows to each of them. A workbook stores it in the first alone."""
+    has_content = [any(row) for row in rows]
+    for (top, column), (bottom, _) in ranges:
+        if top >= header_rows:
+            for number in range(top + 1, min(bottom + 1, len(rows))):
+                if has_content[number] and column < len(rows[top]):
+                    rows[number][column] = rows[top][column]
+
+
+def _unpacked(path: Path) -> tuple[io.BytesIO | None, bool]:
+    """Give a copy without stray cells if it has any, since the reader fills all the space up to them.
+
+    Also tell whether it holds pictures.
+    """
+    with suppress(zipfile.BadZipFile, NotImplementedError), zipfile.ZipFile(path) as archive:
+        if sum(member.file_size for member in archive.infolist()) > MOST_BYTES:
+            raise InputError(f"{path}: unpacks to more than the limit of 1 GiB")
+        members = archive.namelist()
+        has_pictures = any(name.startswith("xl/media/") for name in members)
+        sheets = (name for name in members if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name))
+        trimmed = {name: xml for name in sheets if (xml := _without_strays(path, archive.read(name)))}
+        if not trimmed:
+            return None, has_pictures
+        copy = io.BytesIO()
+        with zipfile.ZipFile(copy, "w") as smaller:
+            for name in members:
+                smaller.writestr(name, trimmed.get(name) or archive.read(name))
+        copy.seek(0)
+        return copy, has_pictures
+    return None, False
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("@")) * 26**place for place, letter in enumerate(reversed(letters)))
+
+
+def _last_before_a_gap(numbers: Iterable[int], gap: int) -> int:
+    ordered = [0, *sorted(numbers)]
+    return next((number for number, following in pairwise(ordered) if following - number > gap), ordered[-1])
+
+
+def _without_strays(path: Path, xml: bytes) -> bytes | None:
+    cells = _FILLED_CELL.findall(xml)
+    columns = {letters: _column_number(letters) for letters in {letters for letters, _ in cells}}
+    last_row = _last_before_a_gap({int(row) for _, row in cells}, _FAR_ROWS)
+    last_column = _last_before_a_gap(columns.values(), _FAR_COLUMNS)
+    strays = [(letters, row) for letters, row in cells if int(row) > last_row or columns[letters] > last_column]
+    if not strays:
+        return None
+    listed = some_of([(letters + row).decode() for letters, row in strays])
+    if len(strays) > _MOST_STRAYS:
+        raise InputError(f"{path}: the cells {listed} lie far from the rest of their sheet; move or clear them")
+    log.warning("%s: cells that lie far from the table are not read: %s.", path, listed)
+    return _FILLED_CELL.sub(lambda cell: b"" if cell.groups() in strays else cell[0], xml)
+
+
+def _pasted_pictures(path: Path, sheet: str) -> dict[str, dict[str, bytes]]:
+    """Give each row the pictures whose top left corner lies in it."""
+    from openpyxl import load_workbook
+
+    by_row: dict[str, dict[str, bytes]] = {}
+    pictures = [each for each in load_workbook(path)[sheet]._images if hasattr(each.anchor, "_from")]
+    for picture in sorted(pictures, key=lambda each: each.anchor._from.col):
+        own = by_row.setdefault(f"row {picture.anchor._from.row + 1}", {})
+        own[f"pasted picture {len(own) + 1}"] = picture._data()
+    return by_row
