@@ -45,7 +45,7 @@ class ItemColumns:
 
     def implied_by(self, rows: Sequence[Sequence[str]]) -> list[str]:
         """Know MMLU's layout, which has no header: a question, its options, and a letter."""
-        letters = list(ascii_uppercase[: len(rows[0]) - 2]) if rows else []
+        letters = list(ascii_uppercase[: max(0, len(rows[0]) - 2)]) if rows else []
         if len(letters) < 2 or self.knows(rows[0][0]) or any(len(row) != len(letters) + 2 for row in rows[:-1]):
             return []
         whole = rows[:-1] or rows  # the last may have been cut off

@@ -14,7 +14,7 @@ _LINE_START = r"(?:^|\\n|\n)[ \t]*"
 _GAPS = (_LINE_START, r"(?:^|\\n|\s)", r"(?:^|\\n|[\s,.?;|])")
 _MARKS = (r"{}:\s*", r"\({}\)\s*", r"{}\)\s*", r"{}\.\s+", "{}[．、]\\s*")
 # What follows the initial in a species' name, such as E. coli.
-_EPITHET = r"[a-z]{2,}(?:us|is|ae|um|[ai]|ans|ens|iger|es)\b"
+_EPITHET = r"(?:[a-z]{2,}(?:us|is|ae|um|[ai]|ans|ens|es)|niger)\b"
 # A comma inside a number or a chemical's name, as in 1,000 and N,N-dimethyl, parts nothing.
 SEPARATORS = {"\n": "\n", "|": r"\|", ";": ";", ",": r"(?<![\dN'′]),|,(?![\dN])|(?<=\d),(?=N[a-z])"}
 

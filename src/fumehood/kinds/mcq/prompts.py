@@ -52,7 +52,10 @@ def question_parts(item: Mcq, options: dict[str, str], strategy: Strategy) -> li
     listed = {} if method == "likelihood" else options
     text = render("mcq", item=item, options=listed, cot=strategy.cot, scored=method != "generate")
     images = {} if strategy.views in ("none", "text") else dict(item.images)
-    return [*pictures(images, strategy, labelled=len(images) > 1), text]
+    return [
+        *pictures(images, strategy, labelled=len(images) > 1),
+        f"{item.context}\n\n{text}" if item.context else text,
+    ]
 
 
 def worked_answer(item: Mcq, strategy: Strategy) -> str:

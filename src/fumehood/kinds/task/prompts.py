@@ -54,7 +54,8 @@ def parts_of(task: Task, strategy: Strategy, questions: Shown = ()) -> tuple[str
             named = {f"question {number} {view}": path for view, path in question.images.items()}
             pictures += mcq.pictures(named, strategy, labelled=True)
     scored = strategy.method != "generate"
-    text = render("task", task=task, description=description, questions=questions, cot=strategy.cot, scored=scored)
+    asked = [(replace(each, question=each.subject) if each.context else each, options) for each, options in questions]
+    text = render("task", task=task, description=description, questions=asked, cot=strategy.cot, scored=scored)
     return (*pictures, text)
 
 
