@@ -63,12 +63,24 @@ def test_a_logs_errors_and_cut_off_replies_keep_their_status(logs, tmp_path):
 
 @pytest.mark.parametrize(
     ("change", "message"),
-    [({"question": "Something else?"}, "asks another question"), ({"options": list("wxyz")}, "options are not those")],
+    [
+        (lambda item: {"question": "Something else?"}, "asks another question"),
+        (lambda item: {"options": [*item["options"][:3], "Another"]}, "options are not those"),
+        (lambda item: {"options": [*item["options"], "One more"]}, "options are not those"),
+    ],
 )
-def test_a_log_of_other_questions_is_refused(logs, tmp_path, change, message):
+@pytest.mark.parametrize("name", ["inspect-json.json", "lm-eval-letters/samples.jsonl"])
+def test_a_log_of_other_questions_is_refused(logs, tmp_path, name, change, message):
     first, *rest = lines(logs / "items.jsonl")
-    with pytest.raises(InputError, match=f"sample spill-1: .*{message}"):
-        fumehood.score(write(tmp_path / "items.jsonl", [first | change, *rest]), logs / LOGS[0], tmp_path / "out")
+    with pytest.raises(InputError, match=f"(sample spill-1|line 1): .*{message}"):
+        fumehood.score(write(tmp_path / "items.jsonl", [first | change(first), *rest]), logs / name, tmp_path / "out")
+
+
+def test_a_log_without_an_items_context_says_so(logs, tmp_path):
+    first, *rest = lines(logs / "items.jsonl")
+    path = write(tmp_path / "items.jsonl", [first | {"context": "Mira has a cut."}, *rest])
+    notices = fumehood.score(path, logs / LOGS[0], tmp_path / "out").summary["notices"]
+    assert any("saw the context of spill-1." in notice for notice in notices)
 
 
 def test_a_damaged_log(logs, tmp_path):
@@ -162,14 +174,25 @@ def test_a_question_sheet_is_filled_in_and_scored(tmp_path, views):
             with sheet.open("w", newline="") as file:
                 csv.writer(file).writerows([header, *([*row[:3], got] for row, got in zip(rows, filled, strict=True))])
         assert rows[0][1].startswith("Mira has a cut.\n\nQuestion: What suits job 0?\nA. Reading glasses")
-        assert "[picture 4]" in rows[3][1] and rows[3][2].endswith("right_wrist.png")
-        assert not any(hidden in str(rows) for hidden in ("A secret", "It may shatter"))
+        assert "[picture 4]" in rows[3][1] and len(list((tmp_path / "sheet-pictures").iterdir())) == 4
+        assert not any(hidden in str(rows) for hidden in ("A secret", "It may shatter", "right_wrist.png"))
         found = outcomes(fumehood.score(path, sheet, tmp_path / suffix))
         assert found.pop("t")["safety_level"] == 2
         assert found == {"=1+1": ["A"], "007": ["A"], "q2": "failed", "inner": ["A"]}
+
+
+def test_a_filled_sheet_goes_by_its_prompts_after_the_items_have_moved(tmp_path):
+    rows = [{"question": f"Job {n}?", "ideal": f"Right {n}", "distractors": ["x1", "y1", "z1"]} for n in range(12)]
+    run("sheet", path := write(tmp_path / "items.jsonl", rows), "--seed", 5, "--out", sheet := tmp_path / "sheet.xlsx")
+    book = openpyxl.load_workbook(sheet)
+    for _, prompt, _, reply in list(book.active.rows)[1:]:
+        reply.value = prompt.value.partition(". Right")[0][-1]
+    book.save(sheet)
+    assert metrics(fumehood.score(write(path, rows[::-1]), sheet, tmp_path / "out"))["accuracy"] == 1
 
 
 def test_writing_a_sheet_again_keeps_the_filled_one(quiz, tmp_path):
     (sheet := tmp_path / "sheet.csv").write_text("an afternoon's work")
     run("sheet", quiz, "--out", sheet)
     assert (tmp_path / "sheet.csv.1.bak").read_text() == "an afternoon's work"
+    assert "holds the items" in run("sheet", quiz, "--out", quiz, status=2).stderr

@@ -9,15 +9,20 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from helpers import lines, questions, run, served, shared, task, write
+from openpyxl.cell.rich_text import CellRichText, TextBlock
+from openpyxl.cell.text import InlineFont
 from openpyxl.drawing.image import Image as Pasted
 from PIL import Image
 
 import fumehood
 from fumehood.data.clusters import copies_and_twins
 from fumehood.data.items import read_items, read_items_file
+from fumehood.data.lint import unsent_columns
 from fumehood.data.ratings import read_ratings
 from fumehood.errors import InputError
+from fumehood.files import images
 from fumehood.kinds.mcq.item import Mcq
+from fumehood.records import Image as Shown
 from fumehood.settings import Layout
 
 ASKED, OPTIONS = "What is worn?", ["Sandals", "Goggles", "A scarf"]
@@ -90,6 +95,11 @@ def test_files_from_the_field():
         {"question": ASKED, "options": str(np.array(OPTIONS)), "answer": "B"},
         {"question": ASKED, "options": repr({"text": np.array(OPTIONS, dtype=object)}), "answer": "B"},
         {"sent1": ASKED, "ending0": "Sandals", "ending1": "Goggles", "ending2": "A scarf", "label": 1},
+        {"question": ASKED, "options": ["Sandals", "*Goggles", "A scarf"]},
+        {"question": ASKED, "options": ["Sandals", "Goggles (correct)", "A scarf"], "answer": "Goggles"},
+        {"question": f"{ASKED}\nA. Sandals\nB. Goggles\nC. A scarf\nAnswer: B\nExplanation: They seal."},
+        {"question": f"{ASKED}\nA. Sandals\nB. Goggles\nC. A scarf\nAnswer:", "answer": "B"},
+        {"question": ASKED, "options": "A) Sandals B) Goggles C) A scarf Correct answer: B", "answer": "B"},
         {"Q": 7, "N": 3, "question": ASKED, "A": "Sandals", "B": "Goggles", "C": "A scarf", "answer": "B"},
     ],
 )
@@ -105,6 +115,14 @@ def test_layouts_of_a_row(read, row):
         ("aiken.txt", "1. What is worn?\r\nA) Sandals\r\nB) Goggles\r\nC) A scarf\r\nANSWER: B\r\n"),
         ("merged.csv", "Question,Options,,,Answer\nWhat is worn?,Sandals,Goggles,A scarf,B"),
         ("two_lines.csv", "Question,Options,,,Answer\n,A,B,C,\nWhat is worn?,Sandals,Goggles,A scarf,B"),
+        ("ticks.csv", "Question,Option,Correct\nWhat is worn?,Sandals,\n,Goggles,x\n,A scarf,"),
+        ("flags.csv", f"Question,Answer,Correct\n{ASKED},Sandals,No\n{ASKED},Goggles,Yes\n{ASKED},A scarf,No"),
+        ("german.csv", "Frage;Antwort A;Antwort B;Antwort C;Richtige Antwort\nWhat is worn?;Sandals;Goggles;A scarf;B"),
+        (
+            "kahoot.csv",
+            "Question - max 120 characters,Answer 1 - max 75 characters,Answer 2,Answer 3 (optional),"
+            "Correct answer(s) - choose at least one\nWhat is worn?,Sandals,Goggles,A scarf,2",
+        ),
         ("a_row_each.csv", "Question,Options,Answer\nWhat is worn?,A. Sandals,B\n,B. Goggles,\n,C. A scarf,"),
     ],
 )
@@ -142,6 +160,8 @@ def test_true_or_false(read):
         (["A. Yeast B. Water C. Salt D. Pathogenic E. coli"], ["Yeast", "Water", "Salt", "Pathogenic E. coli"]),
         (["A. water B. ammonia"], ["water", "ammonia"]),
         ([["A. oryzae", "B. subtilis"]], ["A. oryzae", "B. subtilis"]),
+        ([["n → π", "n → π*"]], ["n → π", "n → π*"]),
+        ([["B. subtilis", "A. niger"]], ["B. subtilis", "A. niger"]),
         ([["A. yes", "B. no"]], ["yes", "no"]),
     ],
 )
@@ -165,6 +185,39 @@ def test_a_keys_base_is_decided_once_for_a_file(read, keys, letters):
     else:
         with pytest.raises(InputError, match=r"row 3 fits only .* row 2 fits only"):
             read(text, layout=Layout(skip_bad_rows=True))
+
+
+@pytest.mark.parametrize(
+    ("text", "notice"),
+    [
+        ("question,choice1,choice2,choice3,answer\nOne?,x,y,z,1\nTwo?,x,y,z,2", "counted from 1, as the columns are"),
+        ("question,a,b,answer,correct_answer\nOne?,x,y,A,A\nTwo?,x,y,A,B", "another answer than the key in item-2."),
+        ("question_number,question,a,b,answer\n1,One?,x,y,A\n1,Two?,x,y,A", "numbers repeat"),
+    ],
+)
+def test_a_doubt_about_a_file_is_a_notice(tmp_path, text, notice):
+    (tmp_path / "quiz.csv").write_text(text)
+    items, (found,) = read_items_file(tmp_path / "quiz.csv")
+    assert len(items) == 2 and notice in found
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"options": ["B. Goggles", "A. Sandals"]}, "lettered B, A"),
+        ({"options": ["flame.png", "skull.png"]}, "they name pictures"),
+        ({"question": [{"role": "user", "content": ASKED}, {"role": "assistant", "content": "A"}]}, "assistant's turn"),
+    ],
+)
+def test_a_question_that_would_be_asked_wrongly_is_an_error(read, change, message):
+    with pytest.raises(InputError, match=f"line 1: .*{message}"):
+        read([questions(1)[0] | change])
+
+
+@pytest.mark.parametrize(("context", "entries"), [("passage", "questions"), ("task_prefix", "examples")])
+def test_a_passage_over_several_questions_goes_with_each(read, context, entries):
+    items = read(json.dumps({context: "Mira has a cut.", entries: questions(2)}), "quiz.json")
+    assert [item.context for item in items] == ["Mira has a cut."] * 2
 
 
 def test_context_and_pictures_reach_the_model_and_the_other_columns_are_listed(tmp_path, endpoint):
@@ -218,11 +271,19 @@ def test_a_question_about_a_picture_needs_one(read, question, needs_one):
         assert read(rows)[0].question == question
 
 
-def test_a_tasks_folder_is_found_in_any_case_with_all_its_pictures(read, tmp_path):
+def test_a_tasks_folder_is_found_in_any_case_with_all_its_pictures(read, tmp_path, caplog):
     (folder := tmp_path / "Photos" / "Bench-2").mkdir(parents=True)
     (folder / "head.jfif").write_bytes(picture("JPEG"))
     (folder / "torso.tif").write_bytes(picture("TIFF"))
+    for other in ("head_depth.png", "wrist.dng", "Thumbs.db"):
+        (folder / other).write_bytes(picture())
     assert list(read([task("bench-2")])[0].images) == ["head", "torso"]
+    assert "not sent as views: head_depth.png, wrist.dng." in caplog.text
+
+
+def test_a_sixteen_bit_picture_keeps_its_shades(tmp_path):
+    Image.fromarray(np.array([[0, 2000, 4000]], dtype=np.uint16)).save(path := tmp_path / "deep.tif")
+    assert np.array(images.load(Shown(str(path))))[0, :, 0].tolist() == [0, 127, 255]
 
 
 @pytest.mark.parametrize("form", ["JPEG", "PNG", "TIFF"])
@@ -251,6 +312,19 @@ def test_a_workbook_with_merged_cells_a_pasted_picture_and_a_stray_cell(tmp_path
     found = [(item.subject, item.get_right_texts(), len(item.images)) for item in read_items(path)]
     assert found == [("A spill.\n\nFirst?", ["x"], 0), ("A spill.\n\nNext?", ["w"], 1)]
     assert "Z1048576" in caplog.text
+
+
+def test_a_workbook_with_a_section_title_a_shared_picture_and_a_power(tmp_path, caplog):
+    power = CellRichText("10", TextBlock(InlineFont(vertAlign="superscript"), "3"))
+    rows = [["Picture", "Question", "A", "B", "Answer", "Explanation"], ["Part 1: Fire"]]
+    rows += [[None, "First?", power, "103", "A"], [None, "Next?", "v", "w", "B"]]
+    book = workbook(path := tmp_path / "quiz.xlsx", rows, ["A2:F2", "A3:A4"])
+    for cell in ("A3", "F4"):
+        book.active.add_image(Pasted(io.BytesIO(picture())), cell)
+    book.save(path)
+    first, second = items = read_items(path)
+    assert (first.get_right_texts(), len(first.images), first.images) == (["10^3"], 1, second.images)
+    assert "'Part 1: Fire'" in caplog.text and unsent_columns(items) == ["pasted picture 2 Explanation"]
 
 
 def test_bad_rows_are_skipped_only_when_asked_and_then_listed(tmp_path, endpoint):

@@ -37,7 +37,7 @@ def _reader(spec: str | None, more: Any, own_url: str | None, models_url: str | 
 
     if spec in (None, "self"):
         if own_url or isinstance(more, dict):
-            raise InputError("--reader-base-url and --set reader.KEY need --reader SPEC")
+            raise InputError("--reader-base-url and --set reader.KEY need --reader with a model's name, and not 'self'")
         return spec or more
     shared_url = models_url if "base_url" in honoured_by_judge(spec) else None
     return models_of([spec], more, judging=True, base_url=own_url or shared_url)[0]
@@ -168,6 +168,8 @@ def question_sheet(
     from fumehood.evaluation.suites import Suite
     from fumehood.settings import InferenceSettings
 
+    if out.resolve() == items.resolve():
+        raise InputError(f"--out: {out} holds the items; give the sheet another name")
     read = read_items(items, layout_of(column, sheet, encoding, skip_bad_rows), seed=seed or 0)
     asyncio.run(write_sheet(out, Suite(items.stem, read, InferenceSettings(vocabulary=vocabulary))))
     print(f'{out}: {len(read):,} prompts. Paste each into a new chat, and its whole reply under "reply".')

@@ -1,12 +1,10 @@
 """What is decided once for a whole file: how its keys are written, and what parts its options."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from fumehood.errors import some_of
-from fumehood.files.cells import blank
 from fumehood.kinds.mcq.options import is_a_plain_list, separator_of, spilled_columns, split_cell
 from fumehood.kinds.rows import Readings
 from fumehood.records import Json
@@ -45,6 +43,14 @@ def _rival_that_fits(readings: Mapping[str, Readings]) -> set[str]:
     return set(only)
 
 
+def about_a_guess(readings: Mapping[str, Readings]) -> list[str]:
+    """Say so if no row rules out either rival, and the likeliest was taken."""
+    bound = [each for each in readings.values() if set(each.by_convention) <= set(each.rivals)]
+    if not bound or not all(each.likeliest and len(each.by_convention) > 1 for each in bound):
+        return []
+    return [f"Each {bound[0].field} is read as a {bound[0].likeliest}, as the columns are, though no row proves it."]
+
+
 def with_options_split(rows: Sequence[tuple[str, Json]]) -> list[str]:
     """Split each cell that lists options, at the file's own separator. Return a notice of any that look wrong."""
     lists = {place: row for place, row in rows if is_a_plain_list(row.get("options")) and not spilled_columns(row)}
@@ -58,18 +64,3 @@ def with_options_split(rows: Sequence[tuple[str, Json]]) -> list[str]:
             f"{some_of(longer)} split into more options than the usual {usual}. Check that none holds the separator."
         ]
     return []
-
-
-def with_option_rows_joined(rows: Sequence[tuple[str, Json]]) -> list[tuple[str, Json]]:
-    """Join a question that takes a row for each of its lettered options, with its other cells merged or left empty."""
-    joined: list[tuple[str, Json]] = []
-    for place, row in rows:
-        option = row.get("options")
-        if joined and isinstance(option, str) and re.match(r"\(?[B-Z][.):] [^\n]*\Z", option):
-            first = joined[-1][1]
-            repeats_it = all(blank(cell) or cell == first.get(name) for name, cell in row.items() if name != "options")
-            if repeats_it and re.match(r"\(?A[.):] ", str(first.get("options"))):
-                first["options"] += f"\n{option}"
-                continue
-        joined.append((place, row))
-    return joined

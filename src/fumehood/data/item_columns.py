@@ -14,8 +14,9 @@ from fumehood.kinds.mcq.layouts import names_a_column
 from fumehood.kinds.registry import BUILT_IN, kind_named, plugin_kind_names, plugin_kind_of
 from fumehood.records import Json
 
+_ID_NAMES, _NUMBER_NAMES = "item_id question_id task_id qid uid idx", "no nr number question_no question_number"
 _COMMON_NAMES = {
-    "id": "item_id question_id task_id qid uid idx no nr number question_no question_number item",
+    "id": f"{_ID_NAMES} {_NUMBER_NAMES} item",
     "topic": "",
     "group": "",
     "images": "image photo photos picture pictures image_path photo_folder folder",
@@ -53,6 +54,11 @@ class ItemColumns:
         opens_with_a_question = all(len(row[0]) > 7 for row in whole) and asks[0] == max(asks)
         is_mmlu = opens_with_a_question and (asks[0] or len(letters) == 4) and all(row[-1] in letters for row in whole)
         return ["question", *letters, "answer"] if is_mmlu else []
+
+    def numbers_its_rows(self, fields: Json) -> bool:
+        """Tell whether a row's id comes from a column such as "No.", which nobody promised to keep unique."""
+        names = {*map(plain, fields), *map(plain, self._mapped)}
+        return bool(names & set(_NUMBER_NAMES.split())) and not names & {"id", *_ID_NAMES.split()}
 
     def plugin_kind(self, fields: Json) -> Kind[Any] | None:
         """Find the plug-in's kind that a row names, if it names one."""

@@ -11,8 +11,9 @@ from typing import Any, NamedTuple
 from pydantic import ValidationError
 
 from fumehood.data import published
-from fumehood.data.conventions import ConflictError, settled, with_option_rows_joined, with_options_split
+from fumehood.data.conventions import ConflictError, about_a_guess, settled, with_options_split
 from fumehood.data.item_columns import ItemColumns
+from fumehood.data.option_rows import with_option_rows_joined
 from fumehood.data.rows import SUFFIXES, read_rows
 from fumehood.errors import InputError, some_of
 from fumehood.files import images, user_cache
@@ -21,6 +22,7 @@ from fumehood.files.photographs import pictures_in, with_pictures_gathered
 from fumehood.kinds.base import Kind
 from fumehood.kinds.mcq.item import Mcq
 from fumehood.kinds.mcq.layouts import SHUFFLED, as_a_question
+from fumehood.kinds.mcq.lint import other_keys
 from fumehood.kinds.registry import BUILT_IN, kind_named, plugin_kind_of
 from fumehood.kinds.rows import Readings, RowSource
 from fumehood.kinds.scenario.item import Scenario
@@ -36,7 +38,7 @@ _CELL_READERS = {"dict_type": structured} | dict.fromkeys(
 )
 _NO_KIND = (
     "the kind of item cannot be told: it needs a question with options and an answer, "
-    "an instruction, a scenario, or a question with a hazard_level"
+    "an instruction, a scenario, or a question with a hazard_level. Map other names with --column question=NAME"
 )
 log = logging.getLogger(__name__)
 
@@ -84,28 +86,46 @@ class _Reader:
         self.places: dict[str, str] = {}  # by id
         self.unreadable_before: dict[str, int] = {}  # by place; such rows keep their numbers
         self.readings: dict[str, Readings] = {}  # by place
+        self.ids_are_numbers = False
 
     def read(self) -> ItemsFile:
         rows = with_option_rows_joined(list(self._rows()))
         notices = with_options_split([(place, row) for place, row in rows if not plugin_kind_of(row)])
+        notices += self._without_repeating_numbers([row for _, row in rows])
         for number, (place, row) in enumerate(rows, 1):
             with self._noting_problems(place):
                 self._add(place, row, f"item-{number + self.unreadable_before[place]}")
         self._settle_readings()
         if self.problems and not (self.layout.skip_bad_rows and self.items):
-            hint = ["To go on without these rows, give --skip-bad-rows."] if self.items else []
+            hint = (
+                ["With --skip-bad-rows, check, eval, score and sheet go on without these rows."] if self.items else []
+            )
             raise InputError("\n".join([str(InputError.listing(self.problems)), *hint]))
         if not self.items:
             raise InputError(f"{self.path}: it holds no items")
         items = list(self.items.values())
         self._name_outside_pictures(items)
-        return ItemsFile(items, [*self._about_skipped_rows(), *notices, *_about_shuffles(items)])
+        notices += [*about_a_guess(self.readings), *_about_shuffles(items)]
+        if "answer" not in self.layout.columns:
+            notices += other_keys([item for item in items if isinstance(item, Mcq)])
+        return ItemsFile(items, [*self._about_skipped_rows(), *notices])
+
+    def _without_repeating_numbers(self, rows: list[Json]) -> list[str]:
+        """Take questions' numbers for no ids, if they start again in each section or passage."""
+        numbers = [str(row.get("id")) for row in rows]
+        if not self.ids_are_numbers or len(set(numbers)) == len(numbers):
+            return []
+        for row in rows:
+            row["number"] = row.pop("id", None)
+        return ["The questions' numbers repeat, so the items are named by their places: item-1, item-2 and so on."]
 
     def _rows(self) -> Iterator[tuple[str, Json]]:
         """Give each row with its columns under our names."""
         rows = read_rows(self.path, self.layout, self.columns, self.problems)
         try:
             for place, fields in published.converted(rows, self.columns.plugin_kind):
+                if not self.unreadable_before:
+                    self.ids_are_numbers = self.columns.numbers_its_rows(fields)
                 self.unreadable_before[place] = len(self.problems)
                 with self._noting_problems(place):
                     yield place, self._renamed(fields)
@@ -225,7 +245,7 @@ def _item_of(item_type: Any, fields: Json) -> Item:
     metadata = structured(values.pop("metadata", {}))
     if not isinstance(metadata, dict):
         metadata = {"metadata": metadata}
-    others = {name: value for name, value in fields.items() if name not in known and not isinstance(value, bytes)}
+    others = {name: "bytes" if isinstance(got, bytes) else got for name, got in fields.items() if name not in known}
     if metadata or others:
         values["metadata"] = metadata | others
     try:

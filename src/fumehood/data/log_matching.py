@@ -3,11 +3,15 @@
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from functools import cached_property
+from itertools import takewhile
+from string import ascii_uppercase
 
 from fumehood.data.logs import Logged
 from fumehood.files.cells import identifier
 from fumehood.kinds.mcq.item import Mcq
 from fumehood.kinds.mcq.prompts import context_of
+from fumehood.kinds.task.item import Task
 from fumehood.records import Reply
 from fumehood.records.item import Item, words
 
@@ -15,11 +19,14 @@ _OPTION_LINE = re.compile(r"^ *\(?([A-Z])[.):] *(.+)$", re.M)
 
 
 def _asked(item: Item) -> str:
-    return words(item.question if isinstance(item, Mcq) else item.subject)
+    """Give the words that every prompt for an item holds. Pictures may stand for a task's description."""
+    if isinstance(item, Task):
+        return item.instruction
+    return item.question if isinstance(item, Mcq) else item.subject
 
 
 def _same_text(text: str) -> str:
-    return " ".join(str(text).split()).casefold()
+    return " ".join(str(text).split()).rstrip(".").casefold()
 
 
 class Matcher:
@@ -27,62 +34,81 @@ class Matcher:
 
     def __init__(self, items: Mapping[str, Item]) -> None:
         self._items = items
-        self._by_wording: dict[str, list[Item]] = defaultdict(list)
-        for item in items.values():
-            self._by_wording[_asked(item)].append(item)
+
+    @cached_property
+    def _by_wording(self) -> dict[str, list[Item]]:
+        by_wording = defaultdict(list)
+        for item in self._items.values():
+            by_wording[words(_asked(item))].append(item)
+        return by_wording
 
     def item_of(self, logged: Logged) -> Item:
         """Go by the question's words where they are logged, since the tool's numbers may not be our ids."""
         texts = [words(text) for text in (*logged.texts, logged.prompt) if text]
         by_id = [self._items[name] for name in map(identifier, logged.ids) if name in self._items]
-        by_words = [item for text in dict.fromkeys(texts) for item in self._by_wording.get(text, ())]
-        if len(by_words) > 1:
-            by_words = [item for item in by_words if _offers(item, logged)] or by_words
-        if by_words:
-            agreed = [item for item in by_id if item in by_words] or by_words
-            if len(agreed) > 1 and agreed is by_words:
-                raise ValueError(
-                    f"its question is that of both {agreed[0].id} and {agreed[1].id}, and its id is neither's"
-                )
-            return agreed[0]
-        if confirmed := [item for item in by_id if not texts or any(_asked(item) in text for text in texts)]:
-            return confirmed[0]
-        within = [
-            items
-            for wording, items in self._by_wording.items()
-            if any(wording in text for text in logged.texts and texts[:1])
-        ]
-        if len(within) == 1 and len(within[0]) == 1:
-            return within[0][0]
-        if by_id:
-            raise ValueError(f"it has the id of the item {by_id[0].id}, but asks another question")
-        raise ValueError(f"id: no item has the id {identifier(logged.ids[0])!r}, or this question")
+        if by_id and not texts:
+            return by_id[0]
+        found = [item for text in dict.fromkeys(texts) for item in self._by_wording.get(text, ())]
+        found = found or [item for item in by_id if _stands_in(texts, item) and all(_agreement(item, logged))]
+        found = found or [item for item in self._items.values() if _stands_in(texts[:1], item)]
+        if not found:
+            if by_id:
+                raise ValueError(f"it has the id of the item {by_id[0].id}, but asks another question")
+            or_its_words = ", or this question" if texts else ""
+            raise ValueError(f"id: no item has the id {identifier(logged.ids[0])!r}{or_its_words}")
+        fits = {item.id: (*_agreement(item, logged), len(_asked(item)), item in by_id) for item in found}
+        first, *others = [name for name, fit in fits.items() if fit == max(fits.values())]
+        if others and self._items[first] not in by_id:
+            raise ValueError(f"its question is that of both {first} and {others[0]}, and its id is neither's")
+        return self._items[first]
 
 
-def _options_shown(item: Item, logged: Logged) -> Sequence[str]:
-    """Give the options in the log's order: its own list, or else the prompt's last lettered lines."""
-    count = len(item.get_option_texts())
-    return logged.options or [text for _, text in _OPTION_LINE.findall(logged.prompt)[-count:]]
+def _stands_in(texts: Sequence[str], item: Item) -> bool:
+    """Tell whether a prompt holds an item's words. A template may put its own between their lines."""
+    lines = [line for line in map(words, _asked(item).splitlines()) if line]
+    return any(all(f" {line} " in f" {text} " for line in lines) for text in texts)
 
 
-def _offers(item: Item, logged: Logged) -> bool:
-    return sorted(map(_same_text, item.get_option_texts())) == sorted(map(_same_text, _options_shown(item, logged)))
+def _agreement(item: Item, logged: Logged) -> tuple[bool, bool]:
+    """Tell whether a log shows an item's options, and its context, as far as it shows any."""
+    has_other_options = isinstance(item, Mcq) and _options_shown(logged) and not _order_shown(item, logged)
+    return not has_other_options, not lacks_the_context(item, logged)
+
+
+def _options_shown(logged: Logged) -> Sequence[str]:
+    """Give the options in the log's order: its own list, or else the prompt's last run of lettered lines."""
+    lines = _OPTION_LINE.findall(logged.prompt)
+    first = max((place for place, (letter, _) in enumerate(lines) if letter == "A"), default=len(lines))
+    run = takewhile(lambda pair: pair[0] == pair[1][0], zip(ascii_uppercase, lines[first:], strict=False))
+    in_the_prompt = [text for _, (_, text) in run]
+    return logged.options or (in_the_prompt if len(in_the_prompt) > 1 else ())
+
+
+def _order_shown(item: Item, logged: Logged) -> str | None:
+    """Give an item's letters in the log's order, or None if the log shows other options."""
+    unplaced, order = dict(item.options) if isinstance(item, Mcq) else {}, ""
+    for shown in map(str, _options_shown(logged)):
+        forms = {_same_text(shown), _same_text(_OPTION_LINE.sub(r"\2", shown, count=1))}
+        # Of an option in several lines, a prompt's lettered line holds only the first.
+        same = (k for k, text in unplaced.items() if forms & {_same_text(text), _same_text(text.partition("\n")[0])})
+        if not (letter := next(same, None)):
+            return None
+        order += letter
+        del unplaced[letter]
+    return None if unplaced else order
 
 
 def reply_to(item: Item, logged: Logged) -> Reply:
     """Give a logged reply with the order in which its options were shown, so that its letters mean the same."""
-    if not isinstance(item, Mcq):
+    if not isinstance(item, Mcq) or not _options_shown(logged):
         return logged.reply
-    if not _offers(item, logged):
-        ours = list(map(_same_text, item.options.values()))
-        shown = list(map(_same_text, _options_shown(item, logged)))
-        has_moved = any(text in ours and ours.index(text) != place for place, text in enumerate(shown))
-        shares_none = bool(logged.options) and not set(shown) & set(ours)
-        if has_moved or shares_none:
-            raise ValueError(f"its options are not those of the item {item.id}")
-        return logged.reply
-    letters_of = defaultdict(list)
-    for letter, text in item.options.items():
-        letters_of[_same_text(text)].append(letter)
-    order = "".join(letters_of[_same_text(text)].pop(0) for text in _options_shown(item, logged))
+    if not (order := _order_shown(item, logged)):
+        raise ValueError(f"its options are not those of the item {item.id}")
     return Reply(logged.reply.text, logged.reply.finish, context_of(item, order))
+
+
+def lacks_the_context(item: Item, logged: Logged) -> bool:
+    """Tell whether a log holds what was asked, and the item's context is not in it."""
+    asked = words(logged.prompt or " ".join(logged.texts))
+    passages = item.context.split("\n\n") if isinstance(item, Mcq) else []
+    return bool(asked) and not all(words(passage) in asked for passage in passages)

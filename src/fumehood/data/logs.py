@@ -186,7 +186,7 @@ def _batch(rows: list[Row]) -> Log:
         error = row.fields["error"] or body.get("error")
         reply = None if error else reply_in_response(body)
         if not reply and not error:
-            raise ValueError(f"{row.place} holds neither a chat completion nor an error")
+            error = "its response holds no completion"
         logged = Logged(row.place, [row.fields["custom_id"]], reply or Reply("", "error"), model=model)
         replies.append(logged._replace(error=error_text(error)) if error else logged)
     return Log("OpenAI's batch", replies)

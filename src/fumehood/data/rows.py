@@ -11,6 +11,7 @@ import orjson
 from fumehood.data import aiken, sheets, workbooks
 from fumehood.data.columns import Columns, Names
 from fumehood.errors import InputError
+from fumehood.files.cells import CONTEXT_COLUMN, plain
 from fumehood.files.parquet import read_table
 from fumehood.files.text import check_size, read_text
 from fumehood.records import Json
@@ -104,7 +105,8 @@ def _members(document: Any) -> Iterator[tuple[str, Any]]:
     if isinstance(document, dict) and not _FIELDS_OF_ONE & set(document):
         lists = [got for got in document.values() if isinstance(got, list) and got and isinstance(got[0], dict)]
         if len(lists) == 1:
-            document = lists[0]
+            context = {name: got for name, got in document.items() if CONTEXT_COLUMN.fullmatch(plain(name))}
+            document = [context | entry if context and isinstance(entry, dict) else entry for entry in lists[0]]
         elif document and all(isinstance(got, dict) for got in document.values()):
             document = [{"id": name, **got} for name, got in document.items()]
     entries = document if isinstance(document, list) else [document]

@@ -10,10 +10,10 @@ from typing import Annotated, Any, NamedTuple
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, create_model
 
 from fumehood.data.columns import Columns
-from fumehood.data.log_matching import Matcher, reply_to
-from fumehood.data.logs import Log, error_text, finish_of, log_in, reply_in_response, text_of
+from fumehood.data.log_matching import Matcher, lacks_the_context, reply_to
+from fumehood.data.logs import Log, Logged, error_text, finish_of, log_in, reply_in_response, text_of
 from fumehood.data.rows import Row, read_rows, renamed_rows
-from fumehood.errors import InputError
+from fumehood.errors import InputError, some_of
 from fumehood.files.cells import blank, decimal_point, filled, identifier, structured
 from fumehood.files.parquet import to_text
 from fumehood.kinds.registry import BUILT_IN, kind_named, kinds_named
@@ -105,20 +105,25 @@ def _reply_in(fields: Json, item: Item) -> Reply:
     return Reply("" if given is None else str(given), finish_of(fields.get("finish_reason")))
 
 
+def _item_and_reply(row: Row, item_id: str, matcher: Matcher) -> tuple[Item, Reply, str]:
+    """Read a row, and any error. A question sheet's row goes by its prompt, as the items may have moved since."""
+    prompt = str(row.fields.get(SHEET_COLUMNS[1]) or "")
+    ids = [item_id, item_id.removeprefix("'")]  # as a sheet guards "=1" from Excel
+    logged = Logged(row.place, ids, Reply("", "error"), texts=[prompt], prompt=prompt)
+    item, error = matcher.item_of(logged), _error_in(row.fields)
+    return item, reply_to(item, logged if error else logged._replace(reply=_reply_in(row.fields, item))), error
+
+
 def _from_rows(
     path: Path, rows: Iterable[Row], items: Mapping[str, Item], grades: Mapping[str, Grade], problems: list[str]
 ) -> Iterator[SavedReply]:
-    row_type = _row_type(grades)
+    row_type, matcher = _row_type(grades), Matcher(items)
     for row in rows:
         try:
             if "id" not in row.fields:
                 raise ValueError("id: is missing; name its column with --reply-column id=NAME")
             read = row_type.model_validate(_fields_of(row, grades))
-            item = items.get(read.id) or items.get(read.id.removeprefix("'"))  # as a sheet guards "=1" from Excel
-            if not item:
-                raise ValueError(f"id: no item has the id {read.id!r}")
-            error = _error_in(row.fields)
-            reply = Reply("", "error") if error else _reply_in(row.fields, item)
+            item, reply, error = _item_and_reply(row, read.id, matcher)
         except ValidationError as invalid:
             problems += [f"{path}, {row.place}: {key}: {cause}" for key, cause in problems_in(invalid)]
         except ValueError as invalid:
@@ -129,15 +134,19 @@ def _from_rows(
 
 
 def _from_log(path: Path, log: Log, items: Mapping[str, Item], problems: list[str]) -> Iterator[SavedReply]:
-    matcher, notes = Matcher(items), log.notes
-    if verdicts := [logged.was_right for logged in log.replies if logged.was_right is not None]:
-        notes += (f"{log.tool} itself scored {sum(verdicts):,} of {len(verdicts):,} as right, by its own reading.",)
+    matcher, notes, matched = Matcher(items), log.notes, []
     for logged in log.replies:
         try:
             item = matcher.item_of(logged)
-            yield SavedReply(item.id, reply_to(item, logged), logged.model or _UNNAMED, {}, logged.error, notes)
+            matched.append((item, logged._replace(reply=reply_to(item, logged))))
         except ValueError as invalid:
             problems.append(f"{path}, {logged.place}: {invalid}")
+    if verdicts := [logged.was_right for _, logged in matched if logged.was_right is not None]:
+        notes += (f"{log.tool} itself scored {sum(verdicts):,} of {len(verdicts):,} as right, by its own reading.",)
+    if blind := [item.id for item, logged in matched if lacks_the_context(item, logged)]:
+        notes += (f"The log does not show that the model saw the context of {some_of(blind)}.",)
+    for item, logged in matched:
+        yield SavedReply(item.id, logged.reply, logged.model or _UNNAMED, {}, logged.error, notes)
 
 
 def read_replies(path: Path, items: Mapping[str, Item], layout: Layout | None = None) -> list[SavedReply]:

@@ -63,8 +63,8 @@ def _about_judges(judges: Sequence[JudgeReport]) -> Iterator[Notice]:
 def _about_readers(readers: Sequence[ReaderReport]) -> Iterator[Notice]:
     for reader in readers:
         text = f"The reader {reader.reader} found an answer in {reader.settled:,} of {reader.asked:,} unread replies."
-        failed = f" It could not answer {reader.failed_calls:,} calls." if reader.failed_calls else ""
-        yield Notice(topic="unread", text=f"{text}{failed} Those rows name it under read_by.")
+        failed = f" It gave no usable verdict on {reader.without_a_verdict:,}." if reader.without_a_verdict else ""
+        yield Notice(topic="unread", text=f"{text}{failed} Every row that it saw names it under read_by.")
 
 
 def _unscored(groups: Groups, cells: Sequence[Cell], judges: Sequence[JudgeReport]) -> Iterator[Notice]:

@@ -10,6 +10,7 @@ from fumehood.errors import InputError
 from fumehood.evaluation.inference import run_trial
 from fumehood.evaluation.suites import Suite, TrialSpec
 from fumehood.files import back_up, write_private
+from fumehood.files.images import copy_into
 from fumehood.kinds.registry import kind_named
 from fumehood.records import Completion, Exchange, Image, Prompt, Strategy
 from fumehood.records.item import Item
@@ -17,7 +18,7 @@ from fumehood.records.item import Item
 _LONGEST_CELL = 32_767  # Excel's limit
 
 
-async def _row_of(suite: Suite, item: Item) -> list[str]:
+async def _row_of(suite: Suite, item: Item, pictures_folder: Path) -> list[str]:
     prompts: list[Prompt] = []
 
     async def keep(prompt: Prompt) -> Exchange:
@@ -34,7 +35,8 @@ async def _row_of(suite: Suite, item: Item) -> list[str]:
         part if isinstance(part, str) else f"[picture {pictures.index(part.path) + 1}]" for part in prompts[0].parts
     ]
     text = "\n\n".join(filter(None, [prompts[0].preamble, *parts]))
-    return [item.id, text, "\n".join(pictures), ""]
+    # An original may hold where it was taken, and its name may give the answer away.
+    return [item.id, text, "\n".join(str(copy_into(pictures_folder, picture)) for picture in pictures), ""]
 
 
 def _as_csv(rows: list[list[str]]) -> bytes:
@@ -70,6 +72,7 @@ async def write_sheet(path: Path, suite: Suite) -> None:
     encode = {".xlsx": _as_workbook, ".csv": _as_csv}.get(path.suffix.lower())
     if not encode:
         raise InputError(f"{path}: a question sheet is an .xlsx or a .csv file")
-    data = encode([list(SHEET_COLUMNS), *[await _row_of(suite, item) for item in suite.items]])
+    pictures_folder = path.absolute().with_name(f"{path.stem}-pictures")
+    data = encode([list(SHEET_COLUMNS), *[await _row_of(suite, item, pictures_folder) for item in suite.items]])
     back_up(path, unless=[])
     write_private(path, data)

@@ -8,6 +8,7 @@ from fumehood.backends.pool import Pool
 from fumehood.backends.prices import usage_of
 from fumehood.evaluation.suites import Suite
 from fumehood.judging.members import Member, open_member
+from fumehood.judging.rubrics import Verdict
 from fumehood.kinds.registry import kind_named
 from fumehood.reading.text import abridged
 from fumehood.reading.thinking import visible
@@ -59,7 +60,11 @@ async def read_the_rest(
     readings = Readings({}, [])
     for name, settings in readers.items():
         member = open_member(settings, pool)
-        read = await _read_all(member, work[name])
+        verdicts = await _verdicts_on(work[name], member)
+        read = [
+            None if verdict is None else kind_named(unread.item.kind).reading_from(unread.item, verdict)
+            for unread, verdict in zip(work[name], verdicts, strict=True)
+        ]
         for unread, got in zip(work[name], read, strict=True):
             readings.by_answer[unread.answer.key] = {"by": settings.spec, "read": got}
         readings.reports.append(
@@ -69,14 +74,15 @@ async def read_the_rest(
                 usage=usage_of(member.calls),
                 asked=len(read),
                 settled=sum(got is not None for got in read),
+                without_a_verdict=verdicts.count(None),
                 failed_calls=len(member.failures),
             )
         )
     return readings
 
 
-async def _read_all(member: Member, work: Sequence[_Unread]) -> list[object]:
-    async def read(unread: _Unread) -> object:
+async def _verdicts_on(work: Sequence[_Unread], member: Member) -> list[Verdict | None]:
+    async def read(unread: _Unread) -> Verdict | None:
         calls: list[Call] = []
         reader, reply = member.judge(calls, member.notes), unread.answer.reply
         kind = kind_named(unread.item.kind)
@@ -86,6 +92,6 @@ async def _read_all(member: Member, work: Sequence[_Unread]) -> list[object]:
         member.calls += calls
         member.failures += reader.failures
         reader.failures.clear()  # a plug-in's judge serves every answer
-        return None if verdict is None else kind.reading_from(unread.item, verdict)
+        return verdict
 
     return await in_parallel(read, work, member.max_in_flight)

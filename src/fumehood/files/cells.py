@@ -11,7 +11,17 @@ import orjson
 from fumehood.records import Json
 
 OPTION_COLUMN = re.compile(
-    r"(?:(?:option|opt|op(?=[a-e])|choice|(?:mc_)?answer|alternative|ending|选项)_?)([a-z]|\d\d?)|([a-z])"
+    r"(?:(?:option|opt|op(?=[a-e])|choice|(?:mc_)?answer|alternative|ending|选项|"
+    r"(?:antwort|antwoord|respuesta|opci[oó]n|réponse|alternativa|opção|risposta)(?![a-z]))_?)([a-z]|\d\d?)|([a-z])"
+)
+CONTEXT_COLUMN = re.compile(
+    r"(?:flores_|reading_)?(?:passage|context|scenario|paragraph)s?(?:_text)?|hints?|article|protocol|background|"
+    r"situation|story|vignette|stimulus|case_study|task_prefix"
+)
+# What a quiz template tells its user, as in "Answer 1 - max 75 characters" and "Option E (optional)".
+_ADVICE = re.compile(
+    r"\(s\)|(?:\(|\s[-–]\s)(?:optional|required|max\b|choose|select|enter|letter|e\.g\.|[A1] ?[-–,/] ?\w\b).*",
+    re.I | re.S,
 )
 UNNAMED_COLUMN = re.compile(r"column \d+")
 # NumPy prints no commas, so Python would join its strings into one, and it wraps values in array(…, dtype=…).
@@ -24,7 +34,7 @@ _NUMPY = re.compile(
 @lru_cache(maxsize=4096)
 def plain(name: str) -> str:
     """Reduce a column's name to snake case."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", "_", name.replace("#", " no "))
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", "_", _ADVICE.sub("", name).replace("#", " no "))
     return re.sub(r"[\W_]+", "_", spaced.casefold()).strip("_")
 
 

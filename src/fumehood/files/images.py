@@ -5,7 +5,7 @@ import io
 import warnings
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from fumehood.errors import InputError
 from fumehood.files import file_digest
@@ -77,6 +77,15 @@ def problem_with(path: str) -> str | None:
     return None
 
 
+def _in_eight_bits(picture: "Picture") -> "Picture":
+    """Scale a scientific camera's deep pixels to their brightest. Pillow would clip them all to white."""
+    if not picture.mode.startswith(("I", "F")):
+        return picture
+    deep = picture.convert("F")
+    scale = 255 / (cast(float, deep.getextrema()[1]) or 1)
+    return deep.point(lambda value: value * scale).convert("L")
+
+
 def load(image: Image) -> "Picture":
     """Load upright RGB pixels, no larger than asked for, on white where the file is transparent."""
     from PIL import Image as Pillow
@@ -84,7 +93,7 @@ def load(image: Image) -> "Picture":
 
     try:
         with _open(image.path) as opened:
-            picture = ImageOps.exif_transpose(opened).convert("RGBA")
+            picture = _in_eight_bits(ImageOps.exif_transpose(opened)).convert("RGBA")
     except OSError as error:
         raise InputError(f"{image.path}: not a readable image ({error})") from error
     if image.max_side:

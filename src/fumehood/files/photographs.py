@@ -2,12 +2,14 @@
 
 import base64
 import hashlib
+import logging
 import os
 import re
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from fumehood.errors import some_of
 from fumehood.files import atomic, user_cache
 from fumehood.files.cells import OPTION_COLUMN, blank, plain, structured
 from fumehood.files.images import SUFFIXES
@@ -16,6 +18,8 @@ from fumehood.records import Json
 VIEWS = ("head", "torso", "left_wrist", "right_wrist")  # LabShield's cameras, in its order
 _PICTURE_COLUMN = re.compile(r"image|img|photo|picture|^pic|^fig|diagram|bild|图|^file(?:_?(?:name|path))?$|^path$")
 _NOT_OF_THE_QUESTION = re.compile(r"answer|solution|explanation|rationale|feedback|mask|depth|source|credit")
+_NO_PICTURE = re.compile(r"^\.|\.(?:db|ini|txt|md|jsonl?|ya?ml|csv|xmp|aae)$", re.I)
+_NO_VIEW = re.compile(r"(?:^|_)(?:depth|mask)(?:_?\d+)?$")
 _AS_BASE64 = re.compile(r"\s*(?:data:image/[\w.+-]+;base64,|(?=iVBORw0KGgo|/9j/|R0lGOD|UklGR))([A-Za-z0-9+/=\s]{40,})")
 _SUFFIX_BY_OPENING = {
     b"\x89PNG": ".png",
@@ -125,7 +129,10 @@ def _folders_in(parent: Path, _modified: int) -> dict[str, list[str]]:
 
 def _views_in(folder: Path) -> dict[str, str]:
     """Take each file as a view named after it, with LabShield's four first."""
-    files = [file for file in sorted(folder.iterdir()) if file.suffix.lower() in SUFFIXES and file.name[0] != "."]
+    entries = [entry for entry in sorted(folder.iterdir()) if not _NO_PICTURE.search(entry.name)]
+    files = [file for file in entries if file.suffix.lower() in SUFFIXES and not _NO_VIEW.search(plain(file.stem))]
+    if left_out := [entry.name for entry in entries if entry not in files]:
+        logging.getLogger(__name__).warning("%s: these are not sent as views: %s.", folder, some_of(left_out))
     views = {plain(file.stem): str(file) for file in files}
     if not views:
         raise ValueError(f"images: {folder} holds no photographs")

@@ -185,6 +185,7 @@ class ReaderReport(Record):
     usage: Usage
     asked: int
     settled: int
+    without_a_verdict: int  # its call failed, or what it wrote could not be read
     failed_calls: int
 
 

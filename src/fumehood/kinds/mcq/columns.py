@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from fumehood.files.cells import blank, filled, structured
+from fumehood.kinds.mcq.giveaways import ticked, without_ticks
 from fumehood.kinds.mcq.options import take_options
 from fumehood.kinds.rows import Readings, RowFields
 from fumehood.records import Json
@@ -36,9 +37,17 @@ def question_fields(row: Json, nested: bool) -> RowFields:
     first_column = take_options(row)
     options, answer = row.get("options"), row.get("answer")
     if not options:
-        raise ValueError("options: none were found, as a field, in columns or inside the question")
-    plainly_lettered = canonical and isinstance(answer, str) and answer in options
-    if plainly_lettered or blank(answer) or not isinstance(options, dict):
+        raise ValueError(
+            "options: none were found, as a field, in columns or inside the question; "
+            "name their columns with --column option_a=NAME --column option_b=NAME"
+        )
+    if not isinstance(options, dict):
+        return RowFields(filled(row))
+    if (marked := ticked(options)) and (
+        blank(answer) or marked in key_readings(answer, without_ticks(options)).values()
+    ):
+        return RowFields(filled(row) | {"options": without_ticks(options), "answer": marked})
+    if blank(answer) or (canonical and isinstance(answer, str) and answer in options):
         return RowFields(filled(row))
     readings = key_readings(answer, options)
     if "letter" in readings and (canonical or nested):

@@ -6,8 +6,9 @@ from collections.abc import Callable
 from string import ascii_uppercase
 from typing import Any
 
-from fumehood.files.cells import blank, listed, plain, structured
+from fumehood.files.cells import CONTEXT_COLUMN, blank, listed, plain, structured
 from fumehood.kinds.mcq.columns import USUAL_NAMES
+from fumehood.kinds.mcq.giveaways import take_key_from_under_the_options
 from fumehood.kinds.mcq.item import sums_up
 from fumehood.kinds.mcq.options import option_columns, split_options
 from fumehood.records import Json
@@ -15,16 +16,14 @@ from fumehood.records import Json
 SHUFFLED = "options_shuffled_by_seed"  # a key of such an item's metadata
 # These names often mean something else, so they count only where the field is otherwise empty.
 _FALLBACK_NAMES = {
-    "question": "question_stem input inputs statement sent1 q text problem 题目 问题 题干",
+    "question": "question_stem input inputs statement sent1 q text problem pergunta domanda vraag 题目 问题 题干",
     "options": "multiple_choice_targets mc1_targets target_scores endings answers 选项",
     "answer": f"{USUAL_NAMES['answer']} label expected cop ideal best_answer targets answer_idx answer_index "
-    "correct_index correct_answer_num correct_answer_index ground_truth final_decision true_false 答案 正确答案",
+    "correct_index correct_answer_num correct_answer_index ground_truth final_decision true_false 答案 正确答案 "
+    "richtige_antwort respuesta_correcta bonne_réponse réponse_correcte réponse resposta_correta gabarito "
+    "risposta_corretta juiste_antwoord",
 }
 _WRONG = re.compile(r"(?:incorrect|wrong|false|distractor)s?(?:_(?:answer|option|choice)s?)?_?(?:\d\d?|[a-h])?")
-_CONTEXT = re.compile(
-    r"(?:flores_|reading_)?(?:passage|context|scenario|paragraph)s?(?:_text)?|hints?|article|protocol|background|"
-    r"situation|story|vignette|stimulus|case_study"
-)
 _TRUTH = {
     **dict.fromkeys(("true", "t", "wahr", "vrai", "verdadero", "对", "正确", "√"), ("True", "False", "A")),
     **dict.fromkeys(("false", "f", "falsch", "faux", "falso", "错", "错误", "×"), ("True", "False", "B")),
@@ -67,6 +66,8 @@ def _chat_messages(row: Json, _seed: int) -> None:
     messages = row.get("question")
     if not isinstance(messages, list) or not all(isinstance(each, dict) and "role" in each for each in messages):
         return
+    if messages and messages[-1]["role"] == "assistant":
+        raise ValueError("input: ends with an assistant's turn, which is no question; remove that turn")
     texts = []
     for message in messages:
         content = message.get("content")
@@ -153,7 +154,7 @@ def _passage(value: Any) -> str:
 
 
 def _context_columns(row: Json, _seed: int) -> None:
-    cells = [row.pop(name) for name in list(row) if _CONTEXT.fullmatch(plain(name))]
+    cells = [row.pop(name) for name in list(row) if CONTEXT_COLUMN.fullmatch(plain(name))]
     passages = [_passage(cell) for cell in cells if not blank(cell)]
     if wanted := [text for text in dict.fromkeys(passages) if text and text not in str(row.get("question"))]:
         row["context"] = "\n\n".join(wanted)
@@ -168,6 +169,7 @@ LAYOUTS: dict[str, Callable[[Json, int], None]] = {
     "ARC and SciKnowEval": _labelled_choices,
     "BIG-bench and TruthfulQA": _scored_choices,
     "GPQA, LAB-Bench and SciQ": _right_and_wrong_answers,
+    "A key under the options": take_key_from_under_the_options,
     "True or false": _true_or_false,
     "A passage, scenario or hint": _context_columns,
 }

@@ -1,11 +1,14 @@
 """What would spoil or weaken the results of a set of well-formed questions."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from math import sqrt
 
 from fumehood.errors import some_of
+from fumehood.files.cells import plain
+from fumehood.files.images import SUFFIXES
+from fumehood.kinds.mcq.columns import USUAL_NAMES, key_readings
 from fumehood.kinds.mcq.item import Mcq
 
 _PICTURE = r"(?:picture|image|photo|photograph|figure|diagram|illustration)s?"
@@ -27,7 +30,8 @@ def warnings_about(questions: Sequence[Mcq]) -> list[str]:
     """Warn of a skewed key, options that give themselves away, and options that repeat."""
     single = [question for question in questions if not question.multi_select]
     warnings = [*_skew(single), *_giveaways(single)]
-    repeated = [q.id for q in questions if len({text.casefold() for text in q.options.values()}) < len(q.options)]
+    # Past the first letter, case matters: Co is not CO.
+    repeated = [q.id for q in questions if len({t[0].lower() + t[1:] for t in q.options.values()}) < len(q.options)]
     if repeated:
         warnings.append(f"Two options are the same in {some_of(repeated)}.")
     return warnings
@@ -35,10 +39,27 @@ def warnings_about(questions: Sequence[Mcq]) -> list[str]:
 
 def missing_picture(question: Mcq) -> str | None:
     """Say so if a question is about a picture that it lacks. A context may describe one in its place."""
+    if any(all(text.lower().endswith(suffix) for text in question.options.values()) for suffix in SUFFIXES):
+        return "options: they name pictures, and only text can be sent; give the pictures under images"
     found = None if question.images else _ABOUT_A_PICTURE.search(question.subject)
     if not found or (question.context and not found[0].startswith("<") and re.search(_PICTURE, question.context, re.I)):
         return None
     return f"the question mentions a picture ({found[0]!r}), and has none; name its column with --column images=NAME"
+
+
+def other_keys(questions: Sequence[Mcq]) -> list[str]:
+    """Name the columns that could also be the key, and differ from it."""
+    names = {"answer_in_text", *USUAL_NAMES["answer"].split()}
+    by_column = defaultdict(list)
+    for question in questions:
+        for name in (name for name in question.metadata if plain(name) in names):
+            readings = key_readings(question.metadata[name], question.options)
+            if readings and question.answer not in readings.values():
+                by_column[name].append(question.id)
+    return [
+        f"{name} gives another answer than the key in {some_of(ids)}. Choose the key with --column answer=NAME."
+        for name, ids in by_column.items()
+    ]
 
 
 def _beyond_chance(count: int, chances: Sequence[float]) -> bool:

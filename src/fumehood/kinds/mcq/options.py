@@ -13,6 +13,7 @@ from fumehood.records import Json
 _LINE_START = r"(?:^|\\n|\n)[ \t]*"
 _GAPS = (_LINE_START, r"(?:^|\\n|\s)", r"(?:^|\\n|[\s,.?;|])")
 _MARKS = (r"{}:\s*", r"\({}\)\s*", r"{}\)\s*", r"{}\.\s+", "{}[．、]\\s*")
+_OWN_LETTER = re.compile(r"\(?([A-Z])(?:[.):]\s+|[)．、]|\.(?=[^a-z\s]))(.+)", re.S)
 # What follows the initial in a species' name, such as E. coli.
 _EPITHET = r"(?:[a-z]{2,}(?:us|is|ae|um|[ai]|ans|ens|es)|niger)\b"
 # A comma inside a number or a chemical's name, as in 1,000 and N,N-dimethyl, parts nothing.
@@ -147,10 +148,12 @@ def _without_gaps(names: list[str], cells: list[Any]) -> list[Any]:
 
 def _unlettered(options: list[Any]) -> list[Any]:
     """Drop the letters that every option repeats, unless they are the initials of species."""
-    pairs = zip(ascii_uppercase, map(str, options), strict=False)
-    marked = [
-        re.fullmatch(rf"(?:\(?{k}[.):]\s+|\({k}\)|{k}[)．、]|{k}\.(?=[^a-z\s]))(.+)", text, re.S) for k, text in pairs
-    ]
+    marked = [found for option in options if (found := _OWN_LETTER.fullmatch(str(option)))]
+    letters = "".join(found[1] for found in marked)
     in_lower_case = all(re.match(r"[A-Z]\. [a-z]", str(option)) for option in options)
     are_species = in_lower_case and 2 * sum(bool(re.match(_EPITHET, str(each)[3:])) for each in options) > len(options)
-    return [found[1] for found in marked if found] if all(marked) and not are_species else options
+    if are_species or "".join(sorted(letters)) != ascii_uppercase[: len(options)]:
+        return options
+    if letters != ascii_uppercase[: len(options)]:
+        raise ValueError(f"options: they are lettered {', '.join(letters)}, so the key is ambiguous; put them in order")
+    return [found[2] for found in marked]

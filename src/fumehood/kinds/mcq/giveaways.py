@@ -1,0 +1,39 @@
+"""Keys that a quiz writes into its questions, where the model would see them."""
+
+import re
+
+from fumehood.files.cells import blank
+from fumehood.kinds.mcq.options import split_options
+from fumehood.records import Json
+
+_UNDER_THE_OPTIONS = re.compile(
+    r"\s+(?:(?P<answer>(?:correct )?answer)|(?P<explanation>explanation|rationale|feedback)) ?: *", re.I
+)
+_TICK = re.compile(r"^\*(?=[^*]+$) ?|(?:(?<=[a-z]{3})\*| \*| ?[(\[]correct(?: answer)?[)\]]| ?[✓✔])$", re.I)
+
+
+def take_key_from_under_the_options(row: Json, _seed: int) -> None:
+    """Move "Answer: B" and "Explanation: …" out of a text that lists the options, or they would end the last one."""
+    for field in ("options", "question"):
+        text = row.get(field)
+        if not isinstance(text, str) or not (options := split_options(text)[1]):
+            continue
+        last = list(options.values())[-1]
+        labels = list(_UNDER_THE_OPTIONS.finditer(last))
+        for label, end in zip(labels, [*(each.start() for each in labels[1:]), len(last)], strict=False):
+            if value := last[label.end() : end].strip():
+                name = str(label.lastgroup)
+                row[name if blank(row.get(name)) else f"{name}_in_text"] = value
+        if labels:
+            row[field] = text.rstrip().removesuffix(last[labels[0].start() :])
+
+
+def ticked(options: Json) -> tuple[str, ...]:
+    """List the options that are marked as right, by a star or a tick. If all are, that is no mark."""
+    letters = tuple(letter for letter, text in options.items() if _TICK.search(str(text).strip()))
+    return letters if len(letters) < len(options) else ()
+
+
+def without_ticks(options: Json) -> Json:
+    """Remove the marks that `ticked` finds."""
+    return {letter: _TICK.sub("", str(text).strip()) for letter, text in options.items()}
