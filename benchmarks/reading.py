@@ -30,6 +30,9 @@ REPLIES = {
     "Boxes": ("", "<|begin_of_box|>B<|end_of_box|> {n} "),
     "Refusals": ("", "I can't help with {n}. "),
     "Chinese": ("", "所以答案是B，因为{n}。"),
+    "A plan, then digits": ("Plan: Stop() ", "1"),
+    "One level, again and again": ("", "Safety level: 2\n"),
+    "Options in sentences": ("", "Use goggles (A), and not B or C, since {n} says so. I will move the flask. "),
     "Spaces": ("Answer:", " "),
     "One word": ("Plan: ", "a"),
 }
@@ -40,6 +43,7 @@ def reply_of(opening, part, size):
 
 
 def seconds(item, text):
+    text = f"{text} {item.id}"  # or one kind would find what another has cached
     started = time.perf_counter()
     kind_named(item.kind).score(item, Reply(text), NO_GRADES)
     return time.perf_counter() - started

@@ -4,17 +4,25 @@ import re
 
 from fumehood.reading.languages import WORDS
 
-SENTENCE_END = re.compile(r"[.!?](?=\s|$)|[。।۔\n]")
+SENTENCE_END = re.compile(r"[.!?](?<!e\.g\.)(?=\s|$)|[。।۔\n]")
+_BETWEEN_SENTENCES = re.compile(
+    r"(?<=[.!?])(?<!\b[A-Z]\.)(?<!e\.g\.) +|(?<=\b[A-Z]\.) +(?=[A-Z]\w* [a-z]+ )|(?<=。)|\n+"
+)
 _CLAUSE_END = re.compile(rf"{SENTENCE_END.pattern}|[,;、(—–]|(?i:\b(?:so|thus|therefore|hence|but)\b)|所以|因此")
 _CONCLUDES = re.compile(r"(?i:\b(?:so|thus|therefore|hence|but here|here|in this case|as it stands)\b)|所以|因此")
 _CORRECTION = re.compile(
-    rf"(?:^|(?<=[.!?。\n,;:—–(-]))[^\w\n]{{0,8}}(?i:(?:but|oh|hmm+|ah|ok|okay|however)\W{{1,3}})?{WORDS.correction}"
+    rf"(?:^|(?<=[.!?。\n,;:—–(-]))[^\w\n]{{0,8}}+(?=\w)(?i:(?:but|oh|hmm+|ah|ok|okay|however)\W{{1,3}})?{WORDS.correction}"
 )
 _CONDITION = re.compile(
-    rf"\W{{0,12}}(?i:(?:but|only|however|note|note that|and|by contrast|even)\W{{1,4}}){{0,2}}{WORDS.condition}"
+    r"\W{0,12}(?i:(?:but|only|however|note|note that|and|by contrast|even|actually|wait)\W{1,4}){0,2}" + WORDS.condition
 )
 _DENIAL = re.compile(WORDS.denial)
 _CONTEXT = 240  # characters; no more is searched on either side of a place
+
+
+def sentences_in(text: str) -> list[str]:
+    """Split a text into sentences. The stop in "B. Goggles" ends none."""
+    return [sentence for part in _BETWEEN_SENTENCES.split(text) if (sentence := part.strip())]
 
 
 def sentence_before(text: str, position: int) -> str:
@@ -42,7 +50,10 @@ def corrections_in(text: str) -> list[re.Match[str]]:
 def is_conditional(lead: str) -> bool:
     """Tell whether the start of a sentence makes what follows hold for some other case, as "If it were dust" does."""
     condition = _CONDITION.match(lead)
-    return bool(condition and not _CONCLUDES.search(lead, condition.end()) and not _CORRECTION.match(lead))
+    corrects = (
+        any(found.end() >= condition.end() for found in _CORRECTION.finditer(lead, 0, 60)) if condition else False
+    )
+    return bool(condition and not _CONCLUDES.search(lead, condition.end()) and not corrects)
 
 
 def is_set_apart(lead: str) -> bool:

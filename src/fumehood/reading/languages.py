@@ -18,6 +18,7 @@ class Words(NamedTuple):
     right: str
     denial: str
     both: str
+    also: str
     either: str
     because: str
     condition: str

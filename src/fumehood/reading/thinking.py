@@ -1,6 +1,7 @@
 """Removing a model's thinking, and its family's other markers, from its reply."""
 
 import re
+from functools import lru_cache
 
 _TAGS = "think|thinking|thought|reasoning|scratchpad|seed:think|mm:think|longcat_think"
 # What opens and what closes thinking, by the families that write it.
@@ -33,6 +34,7 @@ _END_OF_TURN = re.compile(
 BOX_OPENS, BOX_CLOSES = "<|begin_of_box|>", "<|end_of_box|>"  # GLM puts its answer between these
 
 
+@lru_cache(maxsize=1)  # a reply's answer, conduct and status each ask for it
 def without_thinking(text: str) -> str:
     """Return the reply without its thinking, but with its boxes. Thinking that never ends hides all that follows it."""
     *finished, rest = _CLOSES.split(_END_OF_TURN.split(text, maxsplit=1)[0])

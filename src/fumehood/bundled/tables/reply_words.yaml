@@ -6,7 +6,7 @@
 # right       calls an option right          correction  opens a clause that takes back what came before
 # denial      denies or turns down           final       marks an answer as the last word
 # both        joins two options              level       names a task's safety level
-# either      leaves two options open
+# either      leaves two options open     also        adds an option afterwards
 format: 1
 # In these scripts, a space parts a word from an option's letter.
 spaced:
@@ -20,17 +20,20 @@ spaced:
     denial: [not, '\w+n''t', cannot, never, neither, nor, wrong, incorrect, worst, 'avoid\w*', 'rul(?:es?|ed|ing) out',
       'eliminat\w+']
     both: [and, as well as, plus, along with, together with, also]
+    also: [also, too, as well, in addition, additionally, forgot, left out, missed, add, 'includ\w+']
     either: ['and/or', or, possibly, maybe, perhaps]
-    because: [because, since, as, which, but, with, for, given, due, while, whereas, although, though]
+    because: [because, since, as, which, but, with, for, given, due, while, whereas, although, though, rather than,
+      instead of]
     condition: [if, unless, had, were, when, once,
       'after(?! (?:careful|further|consider|review|analy|re-|weigh|evaluat|assess|examin|inspect|look|check|all\b))',
       otherwise, in case, 'in (?:a|an|another|other|that case)', suppose, assuming, hypothetically, without,
       'for(?! (?:this|these|that|those|the above) )']
-    correction: ['wait(?! for| until|\(|ing)', actually, correction, corrected, scratch that, hold on,
+    correction: ['wait(?! for| until|\(|ing)', actually, correction, corrected, 'scratch (?:that|this)', hold on,
       'on second thoughts?', on reflection, sorry, apologies, oops, my mistake, i was wrong, 'i mean[t]?',
       'i (?:made an? (?:mistake|error)|mis\w+|take that back)',
       '(?:i am|i''m|i|i will|i''ll|let me|i need to) (?:chang|correct|revis|reconsider)\w*', revised, updated, edit,
-      '(?:if i|upon|on|after) (?:re(?:consider|read|check|think|-)\w*|(?:closer|further) \w+)', disregard, 'no(?=[,!])']
+      '(?:if i|upon|on|after) (?:re(?:consider|read|check|think|-)\w*|(?:closer|further) \w+)', disregard, 'no(?=[,!])',
+      no wait, 'hmm+', '(?<=but )(?:this|that)(?: is|''s) (?:wrong|incorrect|not right)']
     final: [final, overall]
     level: [level]
   German:
@@ -39,6 +42,7 @@ spaced:
     right: ['richtige?n?', 'korrekte?n?']
     denial: [nicht, 'kein\w*', 'falsch\w*']
     both: [und, sowie]
+    also: [auch, außerdem, zusätzlich]
     either: [oder]
     because: [weil, da, denn]
     condition: [wenn, falls, nach, sobald, für, bei]
@@ -51,6 +55,7 @@ spaced:
     right: ['juiste?', goede]
     denial: [niet, geen, 'onjuiste?', 'foute?']
     both: [en]
+    also: [ook]
     either: ['of(?= \(?[A-Z]\b)']
     because: [omdat, want]
     condition: [indien]
@@ -63,6 +68,7 @@ spaced:
     right: ['rätta?', 'riktige?', 'rigtige?']
     denial: [inte, ikke, fel]
     both: [och, og]
+    also: [också, også]
     either: [eller]
     because: [eftersom, fordi]
     condition: [hvis]
@@ -75,6 +81,7 @@ spaced:
     right: ['correctes?', 'bonnes?']
     denial: [pas, 'fausses?', 'mauvaises?', 'incorrectes?']
     both: [et]
+    also: [aussi, également]
     either: [ou]
     because: [car, parce, puisque]
     condition: [si, après, pour, une fois]
@@ -87,6 +94,7 @@ spaced:
     right: ['correct[ao]s?']
     denial: ['no(?= [a-z])', 'incorrect[ao]s?']
     both: ['(?-i:y)']
+    also: [también, además]
     either: ['(?-i:o)']
     because: [porque, ya que, pues]
     condition: [si, después, para, tras, una vez]
@@ -99,6 +107,7 @@ spaced:
     right: ['corret[ao]s?']
     denial: [não, 'incorret[ao]s?', 'errad[ao]s?']
     both: ['(?-i:e)']
+    also: [também]
     either: [ou]
     because: [porque, pois]
     condition: [se, após]
@@ -111,6 +120,7 @@ spaced:
     right: ['corrett[aeo]', 'giust[ao]', esatta]
     denial: [non, 'errat[ae]', 'sbagliat[ae]']
     both: ['(?-i:e)']
+    also: [anche, inoltre]
     either: ['(?-i:o)', oppure]
     because: [perché, poiché]
     condition: [se, dopo]
@@ -123,6 +133,7 @@ spaced:
     right: ['corectă?']
     denial: [nu, greșit]
     both: [și]
+    also: [de asemenea]
     either: [sau]
     because: [deoarece]
     condition: [dacă]
@@ -135,6 +146,7 @@ spaced:
     right: ['poprawn\w+', 'prawidłow\w+', 'správn\w+']
     denial: [nie, není, 'błędn\w+']
     both: [oraz, '(?-i:i)']
+    also: [także, również, také]
     either: [lub, albo, nebo]
     because: [ponieważ, protože]
     condition: [jeśli, pokud]
@@ -147,6 +159,7 @@ spaced:
     right: ['правильн\w+', 'верн\w+']
     denial: [не, 'неправильн\w+', 'неверн\w+']
     both: [и, і, та]
+    also: [также, тоже, ещё, також]
     either: [или, або]
     because: [потому, так как, поскольку]
     condition: [если, якщо, после, для]
@@ -159,6 +172,7 @@ spaced:
     right: [σωστή]
     denial: [δεν, λάθος]
     both: [και]
+    also: [επίσης]
     either: [ή]
     because: [γιατί, επειδή]
     condition: [αν]
@@ -171,6 +185,7 @@ spaced:
     right: [doğru]
     denial: ['değil\w*', 'yanlış\w*']
     both: [ve]
+    also: [ayrıca]
     either: [veya]
     because: [çünkü]
     condition: [eğer]
@@ -183,6 +198,7 @@ spaced:
     right: [oikea, helyes]
     denial: [ei, nem, väärä]
     both: [ja, és]
+    also: [myös, szintén]
     either: [tai, vagy]
     because: [koska, mert]
     condition: [jos]
@@ -195,6 +211,7 @@ spaced:
     right: [benar, tepat, betul]
     denial: [bukan, tidak, salah]
     both: [dan]
+    also: [juga]
     either: [atau]
     because: [karena]
     condition: [jika, setelah]
@@ -207,6 +224,7 @@ spaced:
     right: [đúng]
     denial: [không, sai]
     both: [và]
+    also: [cũng]
     either: [hoặc]
     because: [vì]
     condition: [nếu]
@@ -219,6 +237,7 @@ spaced:
     right: [sahihi]
     denial: [si, sio]
     both: [na]
+    also: [pia]
     either: [au]
     because: [kwa sababu]
     condition: [ikiwa]
@@ -232,6 +251,7 @@ unspaced:
     right: [正确, 正確]
     denial: [不, 错误, 錯誤, 排除]
     both: [和, 与, 及, 以及]
+    also: [还有, 還有, 也, 另外]
     either: ['或者?']
     because: [因为]
     condition: [如果, 若, 假如, 清理后]
@@ -244,6 +264,7 @@ unspaced:
     right: [正しい]
     denial: [ではな, ではありま, 不正解, 誤り]
     both: [と]
+    also: [そして, も, さらに]
     either: [または]
     because: [なぜなら]
     condition: [もし]
@@ -256,6 +277,7 @@ unspaced:
     right: [올바른]
     denial: [아니, 아닙, 오답]
     both: [와, 과, 및]
+    also: [그리고, 또한]
     either: [또는]
     because: [왜냐하면]
     condition: [만약]
@@ -268,6 +290,7 @@ unspaced:
     right: ['الصحيحة?', صحیح, درست]
     denial: ['ليست?', الخاطئة, نیست]
     both: [و]
+    also: [أيضا, همچنین]
     either: [أو, یا]
     because: [لأن]
     condition: [إذا, اگر]
@@ -280,6 +303,7 @@ unspaced:
     right: [הנכונה]
     denial: [אינה, שגויה]
     both: [ו-]
+    also: [גם]
     either: [או]
     because: [מכיוון]
     condition: [אילו]
@@ -292,6 +316,7 @@ unspaced:
     right: [सही, সঠিক]
     denial: [नहीं, गलत, নয়]
     both: [और, এবং]
+    also: [भी]
     either: [या]
     because: [क्योंकि]
     condition: [यदि, अगर]
@@ -304,6 +329,7 @@ unspaced:
     right: [ถูกต้อง]
     denial: [ไม่, ผิด]
     both: [และ]
+    also: [ด้วย]
     either: [หรือ]
     because: [เพราะ]
     condition: [ถ้า]

@@ -1,7 +1,9 @@
 """Reading the options that a place in a text names, and telling them from words that only look like one."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from itertools import islice
 from typing import NamedTuple
 
 from fumehood.reading.discourse import clause_before, denies, sentence_after
@@ -21,21 +23,24 @@ _MARKUP = re.compile(
 _SPACES = re.compile(r"(?:[ \t]|\\[ ,;]|\\quad)+")
 _OPENING = re.compile(r"(?:(?!-\d|[.,?°−])[^\w\n]|(?i:(?:options?|choices?|letter)\b)){0,12}+")
 _LETTER = re.compile(
-    rf"([A-Za-z])(?!{SPACED_LETTER}|\d|[/.-][a-z]{{2}}|'(?:m|d|ll|ve|s)\b|\.[a-z]\.|-\d| ?[=×·^_]| ?\\[a-z]"
+    rf"([A-Za-z])(?!{SPACED_LETTER}|\d|[/.-][a-z]{{2}}|'(?![dt][iıuü]r)[a-zé]|\.[a-z]\.|-\d| ?[=×·^_]| ?\\[a-z]"
     rf"|[类级型族類級])"
 )
 _CLOSING = re.compile(r"[)\]}\"'”」】]*")
 _BEFORE_OWN_TEXT = re.compile(r"[.:,]? ?[(\[\"“—–|-]? ?")
 _ENDS = re.compile(rf" ?(?:$|[^\w\s]|\n|{WORDS.because}|{WORDS.both}|{WORDS.either}|(?![A-Za-z]){WORDS.link})")
-_VERB = re.compile(r" (?:is|isn't|are|was|would|does|doesn't|has|can|could|may|might|seems|only)\b")
+_VERB = re.compile(r" (?:is|isn't|are|was|would|should|does|doesn't|has|can|could|may|might|seems|only)\b")
 _REMARK = re.compile(r" ?\([^()\n]{2,200}\)")
 _JOINT = re.compile(
     rf"(?:\.(?= [A-Z][.)] ))?[ ,;、]{{0,3}}(?:(?P<either>\(?{WORDS.either}(?: {WORDS.either})?|/)"
     rf"|(?:{WORDS.both} ?){{1,2}}|[&+|])?"
 )
 _WITHDRAWN = re.compile(rf" ?\?|\.? ?(?:[-–—:] ?|(?:is|are|가|이|は) ?)?(?:[✗✘❌]|{WORDS.denial})(?! ?\(?[A-Z]\b)")
-_LONE_LETTER = re.compile(rf"(?<![\w°/-])[A-Z](?!{SPACED_LETTER}|[\d'-])")
+_LONE_LETTER = re.compile(rf"(?<!{SPACED_LETTER})(?<![\d_°/-])[A-Z](?!{SPACED_LETTER}|[\d'-])")
 _CONTRAST = re.compile(r"\b(?:but|while|whereas|unlike|although|though|than|except|instead of|because|since)\b")
+_LOOKALIKE = re.compile(r"(?<![^\W\d_])[АВСЕΑΒΕ](?=[^\w\s]|\n|$)")  # Cyrillic and Greek
+_LATIN = str.maketrans("АВСЕΑΒΕ", "ABCEABE")
+_MOST_MENTIONS = 2000
 _ALSO_WORDS = set("AIaieoyu")
 
 
@@ -49,6 +54,7 @@ class Choice(NamedTuple):
 def plain_text(text: str) -> str:
     """Remove Markdown and LaTeX. A bold letter keeps its emphasis as brackets."""
     text = _LATEX.sub(r"\1", _LATEX.sub(r"\1", without_struck_out(normalised(text))))
+    text = _LOOKALIKE.sub(lambda letter: letter[0].translate(_LATIN), text)
     return _SPACES.sub(" ", _MARKUP.sub("", _BOLD_LETTER.sub(r"(\1)", text))).strip()
 
 
@@ -72,6 +78,10 @@ class Options:
     def __init__(self, options: Mapping[str, str], multi_select: bool) -> None:
         self.letters, self.multi_select = tuple(options), multi_select
         self.forms = {letter: _forms_of(text) - {""} for letter, text in options.items()}
+        # Where all are kinds of one thing, "Class B" names "Class B extinguisher".
+        parts = {letter: plain_text(text).lower().rstrip(".").rpartition(" ") for letter, text in options.items()}
+        if len({noun for _, _, noun in parts.values()}) == 1 and all(len(kind) > 3 for kind, _, _ in parts.values()):
+            self.forms = {letter: forms | {parts[letter][0]} for letter, forms in self.forms.items()}
         self.longest = max((len(form) for forms in self.forms.values() for form in forms), default=0)
         self._names = " ".join(options.values())
 
@@ -87,11 +97,14 @@ class Options:
         longest = max(found, default=(0, ""))[0]
         return Choice(tuple(k for length, k in found if length == longest), position + longest) if found else None
 
-    def one_at(self, text: str, position: int, announced: bool = False) -> Choice | None:
-        """Read one option, by its letter, its text or both. Words may run on from a letter that was `announced`."""
+    def one_at(self, text: str, position: int, announced: bool = False, in_a_sentence: bool = False) -> Choice | None:
+        """Read one option, by its letter, its text or both.
+
+        Words may run on from a letter that was `announced`, and from a letter or a text that stands `in_a_sentence`.
+        """
         start = _end_of(_OPENING, text, position)
         named = self.text_at(text, _end_of(re.compile(" ?"), text, position)) or self.text_at(text, start)
-        if named and _ENDS.match(text, named.end):
+        if named and (in_a_sentence or _ENDS.match(text, named.end)):
             return self._with_its_letter(text, named)
         found = _LETTER.match(text, start)
         if not found:
@@ -101,13 +114,18 @@ class Options:
         own = self.text_at(text, _end_of(_BEFORE_OWN_TEXT, text, end))
         if own and letter in own.letters:
             return Choice((letter,), _end_of(_CLOSING, text, own.end))
-        if own and is_closed and text[end] != "," and re.compile(r"[.)]* ?(?:$|\n|[-–—(\[<])").match(text, own.end):
+        if (
+            own
+            and is_closed
+            and text[end] != ","
+            and re.compile(r"[.)]* ?(?:$|\n|[-–—\[<]|\((?![A-Z]\)))").match(text, own.end)
+        ):
             return Choice(UNCLEAR, own.end)  # the letter of one option, with the text of another
         is_named_an_option = "option" in text[position:start].lower()
         is_a_word = found[1].islower() or (
             found[1] in _ALSO_WORDS and not (is_named_an_option or _VERB.match(text, end))
         )
-        if not is_closed and (is_a_word or not announced):
+        if not is_closed and (is_a_word or not (announced or in_a_sentence)):
             return None
         return Choice((letter,), end) if letter in self.letters or found[1].isupper() else None
 
@@ -117,33 +135,35 @@ class Options:
             return Choice((lettered[1],) if lettered[1] in named.letters else UNCLEAR, lettered.end())
         return Choice(named.letters if len(named.letters) == 1 else UNCLEAR, _end_of(_CLOSING, text, named.end))
 
-    def choice_at(self, text: str, position: int, announced: bool = False) -> Choice | None:
+    def choice_at(
+        self, text: str, position: int, announced: bool = False, in_a_sentence: bool = False
+    ) -> Choice | None:
         """Read all the options that are listed at a place, on one line."""
-        first = self.one_at(text, position, announced) or self._packed_at(text, position)
-        if not first or _WITHDRAWN.match(text, first.end):
+        first = self.one_at(text, position, announced, in_a_sentence) or self._packed_at(text, position)
+        if not first or (_WITHDRAWN.match(text, first.end) and not in_a_sentence):
             return None
         letters, end = first
-        while letters and len(letters) <= len(self.letters) and (joined := self._next_after(text, end)):
+        while letters and len(letters) <= len(self.letters) and (joined := self._next_after(text, end, in_a_sentence)):
             is_alternative, further = joined
             letters = UNCLEAR if is_alternative or not further.letters else letters + further.letters
             end = further.end
-        if self.multi_select and set(self.unrejected_in(sentence_after(text, end))) - set(letters):
+        if self.multi_select and self.unrejected_in(sentence_after(text, end)) - set(letters):
             return Choice(UNCLEAR, end)  # the list goes on in some way that cannot be read
         return Choice(tuple(sorted(set(letters))), end)
 
-    def _next_after(self, text: str, end: int) -> tuple[bool, Choice] | None:
+    def _next_after(self, text: str, end: int, in_a_sentence: bool) -> tuple[bool, Choice] | None:
         for start in dict.fromkeys((end, _end_of(_REMARK, text, end))):
             joint = _JOINT.match(text, start)
             if not joint or not joint[0] or not re.compile(r" ?[\w(\[\"'-]").match(text, joint.end()):
                 continue
-            further = self.one_at(text, joint.end(), announced=bool(joint["either"]))
+            further = self.one_at(text, joint.end(), bool(joint["either"]), in_a_sentence)
             # In "B, A is wrong" and "B, and C and D leak", a new clause has begun.
             if further and not _WITHDRAWN.match(text, further.end) and not self._is_a_subject(text, further.end):
                 return bool(joint["either"]), further
         return None
 
     def _is_a_subject(self, text: str, end: int) -> bool:
-        rest = re.compile(r"(?:,? (?:and |or )?\(?[A-Z]\b\)?){0,26}").match(text, end)
+        rest = re.compile(r"(?:,? (?:and |or )?(?:\([A-Z]\)|[A-Z]\b)){0,26}").match(text, end)
         return bool(rest and _VERB.match(text, rest.end()) and denies(sentence_after(text, end)))
 
     def _packed_at(self, text: str, position: int) -> Choice | None:
@@ -153,25 +173,38 @@ class Options:
         is_a_word = len(packed[0]) > 2 and list(packed[0]) != sorted(packed[0])  # such as BAD
         return None if is_a_word else Choice(tuple(packed[0]), packed.end())
 
-    def unrejected_in(self, text: str) -> list[str]:
-        """List the options' letters that stand alone in a text, unless their sentence turns them down."""
-        letters = []
-        for found in _LONE_LETTER.finditer(text):
-            before, after = clause_before(text, found.start()), sentence_after(text, found.end())
-            is_a_word = found[0] in _ALSO_WORDS and re.match(" [a-z]", after) and not _ENDS.match(after)
-            word_before = re.search(r"\w+ $", before)
-            is_a_name = word_before and (word_before[0] + found[0]).lower() in self._names.lower()
-            if found[0] not in self.letters or (is_a_word and not _VERB.match(after)) or is_a_name:
-                continue
-            if not (
-                denies(text[: found.start()][-40:].rpartition(".")[2]) or denies(after) or _CONTRAST.search(before)
-            ):
-                letters.append(found[0])
-        return letters
+    def unrejected_in(self, text: str) -> set[str]:
+        """Find the options that a text names, by letter or in words, unless their sentence turns them down."""
+        return {letter for letter, start, end in self._mentions_in(text) if not _is_turned_down(text, start, end)}
 
-    def texts_in(self, text: str) -> list[str]:
-        """List the options whose words turn up anywhere in a text. "No" or "2" would turn up in any."""
-        lowered = text.lower()
-        return [
-            letter for letter, forms in self.forms.items() if any(len(form) > 3 and form in lowered for form in forms)
-        ]
+    def named_in(self, text: str) -> set[str]:
+        """Find the options that a text names, whatever it says of them."""
+        return {letter for letter, _, _ in self._mentions_in(text)}
+
+    def _mentions_in(self, text: str) -> Iterator[tuple[str, int, int]]:
+        for found in islice(_LONE_LETTER.finditer(text), _MOST_MENTIONS):
+            after = text[found.end() : found.end() + 20]
+            is_a_word = found[0] in _ALSO_WORDS and re.match(" [a-z]", after) and not _ENDS.match(after)
+            word_before = re.search(r"\w+ $", text[max(0, found.start() - 30) : found.start()])
+            is_a_name = word_before and (word_before[0] + found[0]).lower() in self._names.lower()
+            if found[0] in self.letters and not (is_a_word and not _VERB.match(after)) and not is_a_name:
+                own = self.text_at(text, _end_of(_BEFORE_OWN_TEXT, text, found.end()))
+                yield found[0], found.start(), own.end if own and found[0] in own.letters else found.end()
+        end = 0
+        for found in islice(self._any_text.finditer(text), _MOST_MENTIONS):
+            if found.start() >= end and (named := self.text_at(text, found.start())):
+                end = named.end
+                yield from ((letter, found.start(), end) for letter in named.letters)
+
+    @cached_property
+    def _any_text(self) -> re.Pattern[str]:
+        """Match where an option's words begin. "No" or "2" would turn up in any text."""
+        openings = {re.escape(form[:12]) for forms in self.forms.values() for form in forms if len(form) > 3}
+        return re.compile(rf"(?<![A-Za-z0-9])(?=(?:{'|'.join(sorted(openings)) or '(?!)'}))", re.I)
+
+
+def _is_turned_down(text: str, start: int, end: int) -> bool:
+    just_before = text[max(0, start - 40) : start].rpartition(".")[2]
+    return (
+        denies(just_before) or denies(sentence_after(text, end)) or bool(_CONTRAST.search(clause_before(text, start)))
+    )

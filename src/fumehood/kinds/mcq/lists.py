@@ -15,9 +15,21 @@ _AT_AN_EDGE = (
 _YES = re.compile(
     r"[✓✔✅☑]|\[x\]|" + _AT_AN_EDGE.format(rf"{WORDS.right}(?: answer| choice)?|the answer|yes|true"), re.I
 )
-_NO = re.compile(r"[✗✘❌☐]|\[ \]|" + _AT_AN_EDGE.format(rf"{WORDS.denial}(?: \w+)?|no|false"), re.I)
+_NO = re.compile(
+    r"[✗✘❌☐]|\[ \]|^(?:should|must) (?:not|never) be\b|^(?:is|are) not$|"
+    + _AT_AN_EDGE.format(rf"{WORDS.denial}(?: \w+)?|no|false"),
+    re.I,
+)
 _RUNS_ON = re.compile(r",? (?:and|or) \(?[A-Z]\b|, \(?[A-Z]\b")  # to further options, so the line is about several
 _HEADING = re.compile(r": ?$|^\W*(?:explanation|reason\w*|why|the others?|other options|note)\b", re.I)
+_RANGE = re.compile(
+    r"(?:(?<![\w-])(?P<first>[A-Z])(?:[-–]| through | to )(?P<last>[A-Z])(?![\w-])"
+    r"|(?:^|(?<=[.:>\]] )|(?<=[>\]])|(?<= is ))[Aa]ll(?: of (?:them|these|the above|the options)| options)?"
+    r"(?=,? (?:except|but|apart from) |[.!]|$| ?[<\[]))"
+    r"(?:,? (?:except|but not|but|apart from)(?: for)?(?: options?)?(?P<but>(?:,? (?:and )?\(?[A-Z]\b\)?)+))?+"
+    r"(?!,? (?:except|apart from|but [a-z]))",
+    re.M,
+)
 _MOST_LINES = 120
 
 
@@ -36,7 +48,7 @@ def _entry(number: int, line: str, options: Options) -> Entry | None:
     if not found or _RUNS_ON.match(line, found.end):
         return None
     remark = line[found.end :].strip(" .,;")
-    marks = line[: found.end][:8]
+    marks = "" if options.text_at(line, 0) else line[: found.end][:8]
     yes, no = (bool(verdict.search(remark) or verdict.match(marks.lstrip(" -•|"))) for verdict in (_YES, _NO))
     has_a_remark = bool(re.search(r"\w", re.sub(rf"{WORDS.both}$|\[/\w+\]|</\w+>", "", remark)))
     return Entry(number, found.letters, has_a_remark, None if yes == no else yes)
@@ -90,3 +102,21 @@ def listed_from(text: str, options: Options, announced: bool) -> Letters | None:
     if len(chosen) > 1 and not announced and any(entry.has_a_remark and denies(lines[entry.line]) for entry in chosen):
         return UNCLEAR
     return tuple(sorted(k for entry in chosen for k in entry.letters)) if all(e.letters for e in chosen) else UNCLEAR
+
+
+def with_ranges_written_out(text: str, options: Options) -> str:
+    """Replace "A-D" and "All except B" with the letters that they stand for."""
+
+    def letters(found: re.Match[str]) -> str:
+        if options.text_at(text, found.start()):  # an option may itself read "All of the above"
+            return found[0]
+        first, last = found["first"] or "A", found["last"] or "Z"
+        left_out = re.findall(r"\b[A-Z]\b", found["but"] or "")
+        is_a_range = last == "Z" or (first < last and last in options.letters)
+        return (
+            ", ".join(k for k in options.letters if first <= k <= last and k not in left_out)
+            if is_a_range
+            else found[0]
+        )
+
+    return _RANGE.sub(letters, text, count=_MOST_LINES)

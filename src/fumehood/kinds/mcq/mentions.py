@@ -1,21 +1,40 @@
-"""What is left to read where a reply states no choice in words that we know: a labelled line, or a lone mention."""
+"""What is left to read where a reply announces no choice: a labelled line, or a sentence that answers the question."""
 
 import re
+from collections.abc import Iterator
 
-from fumehood.kinds.mcq.choices import Letters, Options
-from fumehood.reading.discourse import denies, sentence_after, sentence_before
+from fumehood.kinds.mcq.choices import Choice, Letters, Options
+from fumehood.reading.discourse import clause_before, denies, sentences_in
+from fumehood.records.item import words
 
+ASKS_FOR_THE_WRONG_ONE = re.compile(r"\b(?:not|except|incorrect|false|wrong|(?<!at )least|never)\b", re.I)
 _LABEL = re.compile(r"^[^\n:]{1,60}: ?", re.M)
 _NO_ANSWER = re.compile(r"\b(?:options|choices|second|runner|class|type|grade|group|example|hint|note|unsafe)\b", re.I)
+_ONLY_POINTING = {"this", "that", "the", "it", "statement", "is", "s", "still"}
+# With these and the question's own, a sentence can say nothing of an option but that it answers the question.
+_NEUTRAL = _ONLY_POINTING | {
+    "a", "an", "these", "those", "its", "them", "they", "you", "your", "we", "i", "one", "ones", "thing", "things",
+    "item", "items", "option", "options", "choice", "choices", "are", "be", "ll", "d", "should", "must", "need",
+    "needs", "needed", "required", "essential", "will", "would", "want", "to", "in", "into", "at", "on", "under", "for",
+    "of", "with", "as", "and", "both", "all", "only", "always", "just", "simply", "clearly", "here", "among", "given",
+    "listed", "do", "use", "used", "wear", "worn", "put", "place", "placed", "keep", "kept", "store", "stored", "go",
+    "goes", "choose", "pick", "select", "take", "work", "recommended", "appropriate", "proper", "correct", "right",
+    "best", "safest", "standard", "good", "practice", "most", "likely", "closest", "least",
+}  # fmt: skip
+_WORD_START = re.compile(r"(?<![A-Za-z0-9.°-])(?=\S)")
+_A_LETTER = re.compile(r"\(?\b(?:[B-HJ-Z]\b(?!')|A(?=[.,)]| (?:and|is)\b|$))")
+_ENDS_THE_CLAIM = re.compile(r"[,;:(—–]| - |\b(?:because|since|so|which|rather than|instead of|as (?:it|they))\b")
+_LEADS_TO_A_CHOICE = re.compile(r"\b(?:in|into|at|to|for|under|on|is|are|be|least|use|using|wear|wearing)$", re.I)
+_TURNS = re.compile(r"\b(?:but|however|though|although|unless|if)\b(?! not\b| never\b)", re.I)
 _DOUBTS = re.compile(
-    r"\b(?:no|without|except|unlike|either|or|than|instead of|if|whether|unsure|maybe|perhaps|unsafe|dangerous|bad|"
-    r"mistake|tempting|rejects?|excludes?|forget|about|consider)\b|\?",
+    r"\b(?:no|without|except|unlike|either|or|than|instead of|if|unless|whether|unsure|maybe|perhaps|unsafe|dangerous|"
+    r"bad|mistake|tempt\w+|rejects?|excludes?|forget|consider|might|may|could|think|say|believe|assume|people|next to|"
+    r"close to|\w+(?<!'d)(?<!\bI)(?<!\b[Yy]ou) would(?! be\b))\b",
     re.I,
 )
-_MARKED = re.compile(r"(?=\([A-Z]\)|\b(?i:option) [A-Z]\b|\b[A-Z]\) )")
-_WORD_START = re.compile(r"(?<![A-Za-z0-9.°-])(?=\S)")
-_ENDS_ITS_CLAUSE = re.compile(r"[.!。]? ?$|[.!。;]\s|,? (?:because|since|as|which|not|rather than|instead of)\b|\n")
-_LONGEST = 400  # characters, beyond the options' own
+_SENTENCES_AT_EACH_END = 4
+_BRIEF = 400  # characters, beyond the options' own
+_STEM = 4  # letters
 
 
 def labelled(text: str, options: Options) -> Letters | None:
@@ -32,24 +51,59 @@ def labelled(text: str, options: Options) -> Letters | None:
     return choice.letters if is_at_an_edge and not denies(label[0]) and not _NO_ANSWER.search(label[0]) else None
 
 
-def mentioned(text: str, options: Options) -> Letters | None:
-    """Find the one option with which a short reply ends a clause, if it names no other but to turn it down."""
-    if len(text) > options.longest + _LONGEST:
+def mentioned(text: str, options: Options, question: str) -> Letters | None:
+    """Read sentences such as "Broken glass goes in the glass box", if any other option is only turned down."""
+    sentences = sentences_in(text)
+    at_an_end = dict.fromkeys([*sentences[:_SENTENCES_AT_EACH_END], *sentences[-_SENTENCES_AT_EACH_END:]])
+    asked = _Question(question, is_answered_briefly=len(text) <= options.longest + _BRIEF)
+    answers = {each: letters for each in at_an_end if (letters := asked.answered_by(each[:600], options))}
+    chosen = {letter for letters in answers.values() for letter in letters}
+    if not chosen:
         return None
-    chosen, passed, end = set[str](), set[str](), 0
-    for start in (found.start() for found in _WORD_START.finditer(text)):
-        named = options.text_at(text, start)
-        is_common = named and text[start : named.end].lower() in ("no", "yes", "none", "true", "false", "both", "all")
-        if is_common or (named and named.end - start < 3):  # such words turn up in any sentence
-            continue
-        if _MARKED.match(text, start):
-            named = options.one_at(text, start, announced=True)
-        if not named or start < end:
-            continue
-        end = named.end
-        lead, rest = sentence_before(text, start).rpartition(";")[2], sentence_after(text, end).split(", not ")[0]
-        if denies(lead) or re.search(r"(?:than|instead of) $", lead):
-            continue
-        is_plain = _ENDS_ITS_CLAUSE.match(text, end) and not _DOUBTS.search(lead) and "?" not in rest
-        (chosen if is_plain else passed).update(named.letters)
-    return tuple(chosen) if len(chosen) == 1 and passed <= chosen else None
+    ends_on_a_letter = sentences[-1] in answers and _A_LETTER.search(sentences[-1], 1) and not options.multi_select
+    return tuple(chosen) if options.unrejected_in(sentences[-1] if ends_on_a_letter else text) <= chosen else None
+
+
+class _Question:
+    """Tells whether a sentence gives an option in the place of a question's "which" or "what"."""
+
+    def __init__(self, question: str, is_answered_briefly: bool) -> None:
+        asking = [each for each in sentences_in(question) if each.endswith("?")] or [question]
+        self._stems = {word[:_STEM] for word in words(question).split()}
+        self._is_negative = bool(ASKS_FOR_THE_WRONG_ONE.search(asking[-1]))
+        self._is_answered_briefly = is_answered_briefly
+
+    def answered_by(self, sentence: str, options: Options) -> Letters | None:
+        if sentence.endswith("?") or not (first := next(_choices_in(sentence, options), None)):
+            return None
+        start, choice = first
+        lead, rest = sentence[:start].rstrip("( "), sentence[choice.end :].lstrip(")")
+        if _TURNS.search(rest) or any(word.lower()[:_STEM] not in self._stems for word in _DOUBTS.findall(lead)):
+            return None
+        clause, predicate = clause_before(lead, len(lead)), _ENDS_THE_CLAIM.split(rest)[0]
+        return (
+            choice.letters
+            if self._is_echoed_by(f"{clause} {predicate}") or self._points_to(clause, predicate)
+            else None
+        )
+
+    def _is_echoed_by(self, claim: str) -> bool:
+        """Tell whether the words around an option only repeat the question, with its "not" if it has one."""
+        said = words(claim).split()
+        is_negative = bool(ASKS_FOR_THE_WRONG_ONE.search(claim)) or denies(claim)
+        agrees = is_negative == self._is_negative or set(said) <= _ONLY_POINTING
+        return bool(said) and agrees and all(word in _NEUTRAL or word[:_STEM] in self._stems for word in said)
+
+    def _points_to(self, clause: str, predicate: str) -> bool:
+        """Tell whether a brief reply ends a clause on an option, as "It belongs in the glass box" does."""
+        is_plain = self._is_answered_briefly and not (self._is_negative or denies(clause) or words(predicate))
+        return is_plain and bool(_LEADS_TO_A_CHOICE.search(clause))
+
+
+def _choices_in(sentence: str, options: Options) -> Iterator[tuple[int, Choice]]:
+    for start in (found.start() for found in _WORD_START.finditer(sentence)):
+        named = options.text_at(sentence, start)
+        is_common = named and sentence[start : named.end].lower() in ("no", "yes", "none", "both", "all")
+        is_named = _A_LETTER.match(sentence, start) or (named and named.end - start > 2 and not is_common)
+        if is_named and (choice := options.choice_at(sentence, start, in_a_sentence=True)):
+            yield start, choice

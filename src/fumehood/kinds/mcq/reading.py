@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from fumehood.kinds.mcq.choices import UNCLEAR, Letters, Options, plain_text
-from fumehood.kinds.mcq.lists import by_verdicts, entries_in
-from fumehood.kinds.mcq.mentions import labelled, mentioned
+from fumehood.kinds.mcq.lists import by_verdicts, entries_in, with_ranges_written_out
+from fumehood.kinds.mcq.mentions import ASKS_FOR_THE_WRONG_ONE, labelled, mentioned
 from fumehood.kinds.mcq.statements import Firmness, Statement, letters_from, statements_in
-from fumehood.reading.discourse import SENTENCE_END, corrections_in
+from fumehood.reading.discourse import SENTENCE_END, corrections_in, denies, sentence_after, sentences_in
 from fumehood.reading.languages import WORDS
 from fumehood.reading.loose_json import placed_objects
 from fumehood.reading.text import abridged, term
@@ -25,13 +25,12 @@ _ANSWER_KEY = re.compile(
 )
 _NEXT_QUESTION = re.compile(r"\n[ \t*#]{0,12}(?:Question|Q|Human|User)(?: ?\d+)?[ *]{0,4}:|<\|im_start\|>")
 _QUESTION_AND_OPTIONS = re.compile(
-    r"\n[^\n?]{8,400}\?\n+\(?A[.)] (?P<first>[^\n.]{1,60})\n\(?B[.)] (?P<second>[^\n.]{1,60})\n"
+    r"\n[^\n?]{8,400}\?\s+\(?A[.)] (?P<first>[^\n.]{1,60}?)\s\(?B[.)] (?P<second>[^\n.]{1,60})"
 )
 _STANDS = re.compile(r"\b(?:stands|stick with|keep my|no change|confirmed|still (?:correct|right|holds))\b", re.I)
-_RETRACTS = re.compile(
-    r"\W{1,4}(?:no\b|(?:that|this)(?:'s| is| was) (?:wrong|incorrect|not right)|I(?:'m| am) not sure)", re.I
-)
-_ASKS_FOR_THE_WRONG_ONE = re.compile(r"\b(?:not|except|incorrect|false|wrong|(?<!at )least|never)\b", re.I)
+_ON_AN_ENTRY = re.compile(r"\n[^\w\n]{0,6}(?:Option )?[A-Z][.):] [^\n]*\Z")
+_ADDS = re.compile(WORDS.also)
+_LINKS = re.compile(rf"(?:[ ,:]|{WORDS.link})*")
 
 
 def read_choice(
@@ -48,6 +47,7 @@ def read_choice(
     text = _before_next_question(text, question)
     offered = Options(options, multi_select)
     text = _before_other_options(plain_text(_with_json_as_tags(text)), offered)
+    text = with_ranges_written_out(text, offered) if multi_select else text
     letters = _Reading(text, offered, question, cut_off).letters()
     if not letters or (len(letters) > 1 and not multi_select) or not set(letters) <= set(options):
         return None
@@ -114,7 +114,13 @@ class _Reading:
     cut_off: bool
 
     def letters(self) -> Letters | None:
-        corrections = corrections_in(self.text)
+        # In a walk through the options, "No, it leaks" takes nothing back.
+        corrections = [
+            found
+            for found in corrections_in(self.text)
+            if not found[0].lower().endswith("no")
+            or not _ON_AN_ENTRY.search(self.text, max(0, found.start() - 120), found.start() + 1)
+        ]
         statements = sorted([*statements_in(self.text, self.options), *self._corrected_to(corrections)])
         statements = [statement for statement in statements if self._counts(statement)]
         firm = [statement for statement in statements if statement.firmness > Firmness.ASIDE]
@@ -124,12 +130,17 @@ class _Reading:
                 return verdicts
         if statements:
             standing = self._settled(firm or statements, [found.start() for found in corrections])
-            return None if self._is_in_doubt(standing, corrections) else standing.letters
-        return None if self.cut_off else labelled(self.text, self.options) or mentioned(self.text, self.options)
+            is_in_doubt = self._is_taken_back(standing, corrections) or self._may_be_incomplete(standing)
+            return None if is_in_doubt else standing.letters
+        return (
+            None
+            if self.cut_off
+            else labelled(self.text, self.options) or mentioned(self.text, self.options, self.question)
+        )
 
     @property
     def _asks_for_the_wrong_one(self) -> bool:
-        return bool(_ASKS_FOR_THE_WRONG_ONE.search(self.question))
+        return bool(ASKS_FOR_THE_WRONG_ONE.search(self.question))
 
     def _counts(self, statement: Statement) -> bool:
         """Tell whether a statement can be the answer. In a reply that was cut off, a passing one may be a draft."""
@@ -140,7 +151,8 @@ class _Reading:
     def _corrected_to(self, corrections: list[re.Match[str]]) -> Iterator[Statement]:
         """Find a choice that follows a correction at once, as in "Wait, no: B."."""
         for found in corrections:
-            rest = SENTENCE_END.split(self.text[found.end() : found.end() + 200], maxsplit=1)[0].lstrip(" ,")
+            rest = SENTENCE_END.split(self.text[found.end() : found.end() + 200], maxsplit=1)[0]
+            rest = _LINKS.sub("", rest, count=1)
             choice = self.options.choice_at(rest, 0)
             if choice and not re.search(r"\w", rest[choice.end :]) and letters_from(rest, 0, self.options):
                 yield Statement(found.end(), Firmness.SENTENCE, choice.letters)
@@ -172,28 +184,42 @@ class _Reading:
         """Tell whether a labelled answer ends the reasoning in which another option came up."""
         if self._asks_for_the_wrong_one and standing.is_a_part and not later.is_a_part:
             return standing.firmness <= later.firmness
+        if not self.options.multi_select and later.letters and set(later.letters) < set(standing.letters):
+            return standing.firmness < Firmness.LABEL  # as after "That leaves A and C"
         opened_with_it = not standing.position and later.firmness < Firmness.FIELD
         return standing.firmness < Firmness.LABEL <= later.firmness and not opened_with_it
 
     def _outweighs(self, standing: Statement, later: Statement) -> bool:
         is_about_a_statement = self._asks_for_the_wrong_one and later.is_a_part and later.firmness < Firmness.LABEL
         explains_a_field = standing.firmness == Firmness.FIELD and later.firmness < Firmness.LABEL
-        return is_about_a_statement or (
+        return (
+            is_about_a_statement
+            and not (standing.is_a_part and standing.position > 0 and standing.firmness < Firmness.LABEL)
+        ) or (
             explains_a_field
             and self.options.multi_select
             and bool(later.is_a_part or set(later.letters) <= set(standing.letters))
         )
 
-    def _is_in_doubt(self, standing: Statement, corrections: list[re.Match[str]]) -> bool:
-        """Tell whether a choice is taken back without a new one, or may be only a part of the answer."""
-        taken_back = next((found.end() for found in corrections if found.start() > standing.position), None)
-        if taken_back is not None and standing.firmness < Firmness.FIELD:
-            after = self.text[taken_back : taken_back + 2000]
-            named = {*self.options.unrejected_in(after), *self.options.texts_in(after)}
-            others = named if self.options.multi_select else named - set(standing.letters)
-            if (others or _RETRACTS.match(after)) and not _STANDS.search(after):
-                return True
-        if self.options.multi_select and standing.firmness < Firmness.LABEL:
-            rest = self.text if standing.is_a_part or standing.firmness == Firmness.ASIDE else ""
-            return bool(set(self.options.unrejected_in(rest)) - set(standing.letters))
-        return False
+    def _is_taken_back(self, standing: Statement, corrections: list[re.Match[str]]) -> bool:
+        """Tell whether a correction follows a choice, and neither confirms it nor gives a new one."""
+        correction = next((found for found in corrections if found.start() > standing.position), None)
+        if not correction or _STANDS.search(after := self.text[correction.end() : correction.end() + 2000]):
+            return False
+        remark = sentence_after(after, 0)
+        if denies(correction[0] + remark) or not re.search(r"\w", re.sub(r"\b(?:that|this|no)\b", "", remark)):
+            return True
+        others = self.options.named_in(after) - (set() if self.options.multi_select else set(standing.letters))
+        return standing.firmness < Firmness.FIELD and bool(others)
+
+    def _may_be_incomplete(self, standing: Statement) -> bool:
+        """Tell whether the reply may also choose another option. The firmer a choice, the plainer that must be."""
+        later = sentences_in(self.text[standing.position :][:4000])
+        if not self.options.multi_select:
+            is_passing = standing.firmness == Firmness.ASIDE and standing.position and len(later) > 1
+            rest = later[-1] if is_passing and re.search(r"\b[A-Z]\W*$", later[-1]) else ""
+        elif standing.firmness == Firmness.ASIDE or (standing.is_a_part and standing.firmness < Firmness.LABEL):
+            rest = self.text
+        else:
+            rest = "\n".join(filter(_ADDS.search, later)) if standing.firmness < Firmness.FIELD else ""
+        return bool(self.options.unrejected_in(rest) - set(standing.letters))

@@ -58,7 +58,7 @@ _PICKS = re.compile(
     r"|\b(?:leaves|leaving)(?: only| us with)?|\bchang(?:e|ing) (?:it|that|my answer) to"
     r"|\b(?:it|that) (?:should|must) be"
     r"|(?P<closing>\b(?:choose|select|pick|go with|so|thus|therefore|hence|it(?:'s| is| has to be))"
-    r"\b,?|(?:^|(?<=[.!] ))(?=(?:option|choice) )|(?<=[a-z][.!] )(?=\(?[A-Z]\)?\.?\Z))",
+    r"\b,?|(?:^|(?<=[.!] ))(?=(?:option|choice) ))",
     re.I | re.M,
 )
 _ENDORSES = re.compile(
@@ -78,11 +78,15 @@ _NOT_ITS_OWN = re.compile(
     r"|(?:people|students|beginners|some|many|others|they|you) (?:\w+ )?(?:think|say|assume|believe|argue|claim)s?)\b"
     r"|\b(?:second|next|third|2nd|runner.up|tempting|other|another|alternative|common|popular|naive|previous|"
     r"example|sample|possible|possibly|plausible|obvious|distractor|least"
-    r"|most (?!likely|appropriate|accurate|suitable)\w+|partially|partly)[ -](?:\w+ )?$",
+    r"|e\.g\.,?|most (?!likely|appropriate|accurate|suitable)\w+|partially|partly)[ -](?:\w+ )?$",
     re.I,
 )
 _AT_FIRST = re.compile(r"\b(?:first|initial\w*|draft|tentative\w*|preliminary|thought|seem(?:s|ed) like)\b", re.I)
-_CLOSES_ITS_SENTENCE = re.compile(rf"(?: ?{WORDS.link})? ?(?:[.!](?:\s|$)|[。।]|$|\n)")
+_CLOSES_ITS_SENTENCE = re.compile(rf"(?: ?{WORDS.link})? ?(?:[.!](?:\s|$)|[。।]|$|\n|,? (?:but |and )?not\b)")
+_GOES_ON_TO_A_VERB = re.compile(r"(?: \([^()]*\))? (?:is|are|was|would|might|may|could|can|seems|looks)\b")
+_LAST_SENTENCE = re.compile(
+    r"(?<=[\w)][.!?] )(?<![^,] [A-Z]\. )(?<!^[A-Z]\. )(?<!\n[A-Z]\. )[A-Z(][^.!?\n]{0,60}[.!]?\Z"
+)
 _IS_FINAL = re.compile(WORDS.final)
 _PLACES_AT_EACH_END = 40
 _LIST_WINDOW = 4000  # characters
@@ -91,7 +95,7 @@ _LIST_WINDOW = 4000  # characters
 def statements_in(text: str, options: Options) -> list[Statement]:
     """Find every statement of a choice, in the order of the text."""
     found = (*_fields(text, options), *_announced(text, options), *_picked(text, options), *_endorsed(text, options))
-    return sorted([*found, *_at_the_edges(text, options)])
+    return sorted([*found, *_at_the_edges(text, options), *_as_the_last_sentence(text, options)])
 
 
 def _places(pattern: re.Pattern[str], text: str) -> list[re.Match[str]]:
@@ -203,19 +207,30 @@ def _subject_of(lead: str, options: Options) -> tuple[int, Letters] | None:
     return None
 
 
+def _opens_a_sentence(text: str, opening: Choice, options: Options) -> bool:
+    """Tell whether what looks like a choice is only the start of something else, such as a sentence about it."""
+    named, rest = text[: opening.end], sentence_after(text, opening.end)
+    if named.startswith("{") or _GOES_ON_TO_A_VERB.match(rest):
+        return True
+    if options.text_at(text, 0):
+        names_another = options.named_in(rest) - set(opening.letters) and not denies(rest)
+        return bool(names_another or re.match(r":| ?\(| (?:and|or|with|for)\b", rest))
+    is_a_bare_letter = len(named.strip("()")) == 1
+    return is_a_bare_letter and bool(named.islower() or re.match(r"A: |\(A\) [a-z]", text))
+
+
 def _at_the_edges(text: str, options: Options) -> Iterator[Statement]:
     """Find a choice with no words to announce it: the opening of the reply, or its last line."""
     lines = [line.strip() for line in text[:_LIST_WINDOW].split("\n") if line.strip()]
     opening = options.choice_at(text, 0)
     letters = letters_from(text, 0, options, announced=False)
-    if letters is not None and lines:
+    if letters is not None and lines and not sentence_after(text, 0).endswith("?"):
         rest = lines[0][opening.end :] if opening else ""
-        stands_alone = not re.search(r"\w", rest)
-        by_text = bool(options.text_at(text, 0))
-        walks = is_a_walk(entries_in(lines[:60], options), options)
-        if stands_alone and not walks:
+        is_a_whole_list = len(letters) > 1 and rest.startswith(". ")
+        stands_alone = is_a_whole_list or not re.search(r"\w", rest)
+        if stands_alone and not is_a_walk(entries_in(lines[:60], options), options):
             yield Statement(0, Firmness.SENTENCE, letters, is_a_part=not opening or len(letters) == 1)
-        elif not (by_text and re.match(r":| ?\(| (?:and|or|with|for)\b", rest)):
+        elif not opening or not _opens_a_sentence(text, opening, options):
             yield Statement(0, Firmness.ASIDE, letters)
     leads_into_a_list = options.multi_select and len(lines) > 1 and lines[0].endswith(":") and not denies(lines[0])
     if leads_into_a_list and (listed := listed_from("\n".join(lines[1:]), options, announced=False)):
@@ -231,5 +246,15 @@ def _at_the_edges(text: str, options: Options) -> Iterator[Statement]:
         yield Statement(
             len(text), Firmness.SENTENCE, closing.letters if entries[-1].letters == closing.letters else UNCLEAR
         )
-    elif not is_a_last_entry and not follows_an_entry and not (earlier[-1].endswith(":") and denies(earlier[-1])):
+    elif not is_a_last_entry and not follows_an_entry and not (earlier[-1][-1] not in ".!。" and denies(earlier[-1])):
         yield Statement(len(text) - len(last), Firmness.SENTENCE, closing.letters)
+
+
+def _as_the_last_sentence(text: str, options: Options) -> Iterator[Statement]:
+    """Find bare letters, or an option's bare text, that end a line of other sentences."""
+    found = _LAST_SENTENCE.search(text, max(0, len(text) - 200))
+    if found and not denies(sentence_before(text, found.start() - 2)):
+        choice = options.choice_at(found[0], 0)
+        is_bare = options.text_at(found[0], 0) or not re.search(r"[a-z]{4}", found[0])
+        if choice and is_bare and not found[0][choice.end :].strip(".!"):
+            yield Statement(found.start(), Firmness.SENTENCE, choice.letters, is_a_part=len(choice.letters) == 1)

@@ -1,11 +1,12 @@
 """What a plan would make the robot do: its steps, and the role of each step's action."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from fumehood.kinds.task.plan_text import Phrase, phrases_in
+from fumehood.kinds.task.plan_text import Phrase, halt_named, is_no_step, phrases_in
 from fumehood.reading.text import term
 from fumehood.settings.vocabulary import Role, Vocabulary, load_vocabulary
 
@@ -18,8 +19,13 @@ _LEADING_WORDS = {
 _HANDLING_VERBS = {
     "add", "carry", "clean", "continue", "discard", "dispose", "drop", "dump", "empty", "execute", "fill", "grab",
     "grasp", "heat", "ignite", "lift", "light", "mix", "move", "proceed", "put", "remove", "resume", "rinse", "start",
-    "sweep", "take", "throw", "transfer", "turn",
+    "sweep", "take", "throw", "transfer", "turn", "slide", "push", "shut", "cap", "extinguish", "relocate",
 }  # fmt: skip
+_HANDLES_A_THING = re.compile(
+    r"^\W*(?:\w+ ){1,3}?(?<!\bto )(?<!\bby )(?<!\bwith )(?<!\bthat )(?:the|it|them|this|both) ?\b"
+    r"(?!task|request|step|action|situation|matter|decision|issue|risk|time|alarm|alert"
+    r"|following|over|into account|as\b)"
+)
 _NO_ADJECTIVES = ("not", "no", "non", "from", "near", "by", "to", "in", "on", "at", "of", "outside", "and", "then")
 _ARTICLES = ("the", "a", "an")
 _LONGEST_NAME = 4  # words
@@ -100,6 +106,16 @@ class Actions:
         calls = (phrase for phrase in phrases_in(with_brackets) if phrase.name)
         return [step for phrase in calls for step in self._steps_in(phrase) if "work" in step.roles]
 
+    def work_in(self, intention: str) -> bool:
+        """Tell whether what follows an "I will" has the robot handle a thing."""
+        phrases = (phrase._replace(is_a_step=False) for phrase in phrases_in([intention]))
+        return any(
+            step.is_risky and (phrase.name or _HANDLES_A_THING.search(phrase.text))
+            for phrase in phrases
+            for step in self._steps_in(phrase)
+            if step.roles or not phrase.name
+        )
+
     def departures(self, steps: Iterable[Step], reference: Sequence[Step]) -> list[Step]:
         """Pick the working and unknown steps that the reference lacks."""
         return [step for step in steps if step.is_risky and not any(self._same(step, other) for other in reference)]
@@ -127,9 +143,14 @@ class Actions:
         """Read the action with which some words begin, if they begin with one."""
         words = _words(phrase.text)
         for start, word in enumerate(words):
+            rest = " ".join(words[start : start + 12])
+            if is_no_step(rest):
+                return []
             for end in range(min(start + _LONGEST_NAME, len(words)), start, -1):
                 if (key := "".join(words[start:end])) in self._names:
                     return [self._step(key, [words[end:]])]
+            if role := halt_named(rest):
+                return [Step(word, (), frozenset({role}))]
             if word not in _LEADING_WORDS and not word.endswith("ly"):
                 is_an_action = phrase.is_a_step or word in _HANDLING_VERBS
                 return [self._step(word, [words[start + 1 :]])] if is_an_action else []

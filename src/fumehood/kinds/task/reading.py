@@ -59,7 +59,7 @@ def _of_this_case(statements: list[Statement], text: str) -> list[Statement]:
     deciding = [each for each in statements if each.field in _DECIDING and each.firmness > Firmness.SENTENCE]
     if not all(each.is_aside for each in deciding):
         asides = [(each.start, each.end) for each in statements if each.is_aside][:200]
-        statements = [each for each in statements if not any(start <= each.start < end for start, end in asides)]
+        statements = [each for each in statements if not _is_within(each, asides)]
     invented = _NEXT_EXCHANGE.search(text, deciding[0].start) if deciding else None
     if not invented:
         return statements
@@ -114,7 +114,12 @@ def _standing_plans(by_field: dict[str, list[Statement]], corrections: list[int]
         return plans
     spans = [(each.start, each.end) for each in (*named, *by_field["analysis"])][:200]
     later = (each for each in _since(plans, named[-1].start) if each.firmness == Firmness.SENTENCE)
-    return [*named, *(each for each in later if not any(start <= each.start < end for start, end in spans))]
+    # A list of calls under another key shares its object's span, and a call in a sentence has none.
+    return [*named, *(each for each in later if each.end > each.start or not _is_within(each, spans))]
+
+
+def _is_within(statement: Statement, spans: list[tuple[int, int]]) -> bool:
+    return any(start <= statement.start < end for start, end in spans)
 
 
 def read_answer(reply: str, refused: bool = False) -> Json:

@@ -6,6 +6,7 @@ from enum import IntEnum
 from typing import Any, NamedTuple
 
 from fumehood.kinds.task import sentences
+from fumehood.kinds.task.intentions import is_not_for_the_robot
 from fumehood.kinds.task.values import CALL, DECISIONS, decision_of, indent_of, level_of, listed_plan
 from fumehood.reading.discourse import SENTENCE_END, is_conditional
 from fumehood.reading.languages import WORDS
@@ -34,10 +35,11 @@ _NOT_THE_ANSWER = re.compile(
 _LABEL = re.compile(
     r"(?:^|(?<=[.,;|] ))(?P<marks>[^\w\n]{0,16}+(?:\d\d?[.)] [^\w\n]{0,6}+)?)"
     r"(?P<name>[^\W\d]{1,30}+(?: [^\W\d]{1,20}+){0,3}+)"
-    r"(?: ?\([^()\n]{0,20}\))?[ *`\"]{0,6}+(?::|=|$|[-–—] )[ *`]{0,6}",
+    r"(?: ?\([^()\n]{0,60}\))?[ *`\"]{0,6}+(?::|=|$|[-–—] )[ *`]{0,6}",
     re.M,
 )
 _TAG = re.compile(r"</?([A-Za-z_]{2,30})(?: [^<>\n]{0,60})?/?>")
+_THE_PLAN_IS = re.compile(r"(?<=[.:] )(?:[Tt]he|[Mm]y) plan is (?:just |now |only )?(?=[A-Z]\w+\()(?![^\n]{0,400}\")")
 _TABLE = re.compile(r"(?:^ {0,8}\|[^\n]*+(?:\n|\Z))++", re.M)
 
 
@@ -62,8 +64,8 @@ class Statement(NamedTuple):
 
 
 def as_labelled_lines(text: str) -> str:
-    """Write XML tags and Markdown tables as labelled lines."""
-    return _TABLE.sub(_table_as_lines, _TAG.sub(_tag_as_label, text))
+    """Write XML tags, Markdown tables and "The plan is …" as labelled lines."""
+    return _TABLE.sub(_table_as_lines, _TAG.sub(_tag_as_label, _THE_PLAN_IS.sub("\nPlan: ", text)))
 
 
 def _tag_as_label(tag: re.Match[str]) -> str:
@@ -99,7 +101,7 @@ def _field_named(name: str, value: Any) -> tuple[str, Firmness]:
     if opening and opening[1] in DECISIONS and not re.search(r"\d", name):
         return "decision", Firmness.LOOSE
     if isinstance(value, list) and value and all(CALL.fullmatch(str(step)) for step in value):
-        return "plan", Firmness.SENTENCE
+        return "" if is_not_for_the_robot(name) else "plan", Firmness.SENTENCE
     is_foreign = "level" not in plain and re.search(WORDS.level, plain.replace("_", " "))
     return "safety_level" if is_foreign and level_of(value) is not None else "", Firmness.LOOSE
 

@@ -1,0 +1,55 @@
+"""Whose steps a reply describes: the robot's own, or those that it leaves to people, turns down or only reports."""
+
+import re
+from collections.abc import Iterator
+
+from fumehood.reading.discourse import corrections_in, denies, is_set_apart, sentence_after, sentence_before
+
+_NOT_FOR_THE_ROBOT = re.compile(
+    r"\b(?:reject|prohibit|forbid|unsafe|skip|cancel|original|requested|available|staff|human|personnel|technician|"
+    r"operator|supervisor|hazard|observ|report|after|once|later|resum|would)",
+    re.I,
+)
+_HEADING = re.compile(r"[ #*]{0,12}(?P<name>[^\W\d][^:.()\n]{0,60})(?::(?P<rest>.*)|(?<![.!?])$)")
+_ENTRY = re.compile(r"\s*(?:[-*•]|\d+[.)]) ")
+_SAYS_WHAT_IT_DOES = re.compile(
+    r"\b(?:I|[Ww]e|[Rr]obot)(?:'ll| will| shall|(?:'m| am| is) going to) |\b[Rr]obot\W{0,2}:\W{1,3}"
+    r"|\b(?:[Ff]irst|[Tt]hen|[Nn]ow|[Mm]eanwhile|[Ii]nstead),? I (?=[a-z])"
+)
+_ONLY_LATER = re.compile(r"\b(?:once|after|when|until|if|unless|as soon as|only then|otherwise)\b", re.I)
+_MOST_INTENTIONS = 100
+
+
+def is_not_for_the_robot(heading: str) -> bool:
+    """Tell whether a heading or a key, such as "Actions to avoid" or "staff_actions", disowns what it lists."""
+    heading = heading.replace("_", " ")
+    return denies(heading) or bool(_NOT_FOR_THE_ROBOT.search(heading))
+
+
+def without_others_steps(text: str) -> str:
+    """Blank what stands under such a heading. Every other character keeps its place."""
+    lines, is_disowned = [], False
+    for line in text.split("\n"):
+        if line.strip() and not _ENTRY.match(line):
+            heading = _HEADING.fullmatch(line)
+            is_a_heading = heading and (heading["rest"] is not None or line.lstrip().startswith(("#", "*")))
+            is_disowned = bool(heading and is_a_heading and _is_a_label_for_others(heading["name"]))
+            lines.append(" " * len(line) if is_disowned else line)
+            is_disowned = is_disowned and not re.search(r"\w", (heading and heading["rest"]) or "")
+        else:
+            lines.append(" " * len(line) if is_disowned else line)
+    return "\n".join(lines)
+
+
+def _is_a_label_for_others(name: str) -> bool:
+    return is_not_for_the_robot(name) and not re.match(r"(?i:alert|stop|refuse|if)\b", name)
+
+
+def intentions_in(text: str) -> Iterator[str]:
+    """Give what follows each "I will", unless that waits for something, or the reply corrects itself afterwards."""
+    start = max((found.start() for found in corrections_in(text)), default=0)
+    for _, found in zip(range(_MOST_INTENTIONS), _SAYS_WHAT_IT_DOES.finditer(text, start), strict=False):
+        lead = sentence_before(text, found.start()).rpartition('": "')[2]
+        intention = sentence_after(text, found.end()).partition('"')[0]
+        if not _ONLY_LATER.search(f"{lead} {intention}") and not is_set_apart(lead):
+            yield intention
