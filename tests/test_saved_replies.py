@@ -122,6 +122,7 @@ def test_openais_batch_output(score):
         ({"reply": {"answer": "B", "why": "It seals."}}, ["B"]),
         ({"reply": ["B"]}, ["B"]),
         ({"reply": None, "error": "timed out"}, "failed"),
+        ({"reply": "Error code: 429", "Status": "error"}, "failed"),
         ({"reply": "B", "error": "None"}, ["B"]),
         ({"reply": "B", "error": True}, ["B"]),
         ({"reply": "Let me", "finish_reason": "length"}, "truncated"),
@@ -129,6 +130,11 @@ def test_openais_batch_output(score):
 )
 def test_a_rows_reply(score, fields, outcome):
     assert outcomes(score(questions(1), [{"id": "q0", **fields}])) == {"q0": outcome}
+
+
+def test_a_reply_under_one_items_id_and_anothers_question_is_refused(score):
+    with pytest.raises(InputError, match="id of the item q0, but the question of q1"):
+        score(questions(2), [{"id": "q0", "question": "What suits job 1?", "reply": "B"}])
 
 
 @pytest.mark.parametrize("item", [questions(1)[0], task("q0"), {"id": "q0", "question": "Why?", "hazard_level": 1}])

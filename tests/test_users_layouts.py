@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import openpyxl
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -100,6 +101,11 @@ def test_files_from_the_field():
         {"question": f"{ASKED}\nA. Sandals\nB. Goggles\nC. A scarf\nAnswer: B\nExplanation: They seal."},
         {"question": f"{ASKED}\nA. Sandals\nB. Goggles\nC. A scarf\nAnswer:", "answer": "B"},
         {"question": ASKED, "options": "A) Sandals B) Goggles C) A scarf Correct answer: B", "answer": "B"},
+        *(
+            {"question": f"{ASKED}\nA) Sandals\nB) Goggles\nC) A scarf\n{key}", "answer": "B"}
+            for key in ("Ans: B", "(Key - B)", "The correct answer is B.")
+        ),
+        {"question": ASKED, "options": ["Sandals", "Goggles <-- correct", "A scarf"], "answer": "B"},
         {"Q": 7, "N": 3, "question": ASKED, "A": "Sandals", "B": "Goggles", "C": "A scarf", "answer": "B"},
     ],
 )
@@ -115,6 +121,7 @@ def test_layouts_of_a_row(read, row):
         ("aiken.txt", "1. What is worn?\r\nA) Sandals\r\nB) Goggles\r\nC) A scarf\r\nANSWER: B\r\n"),
         ("merged.csv", "Question,Options,,,Answer\nWhat is worn?,Sandals,Goggles,A scarf,B"),
         ("two_lines.csv", "Question,Options,,,Answer\n,A,B,C,\nWhat is worn?,Sandals,Goggles,A scarf,B"),
+        ("pandas.json", pd.DataFrame([{"question": ASKED, "options": OPTIONS, "answer": "B"}]).to_json()),
         ("ticks.csv", "Question,Option,Correct\nWhat is worn?,Sandals,\n,Goggles,x\n,A scarf,"),
         ("flags.csv", f"Question,Answer,Correct\n{ASKED},Sandals,No\n{ASKED},Goggles,Yes\n{ASKED},A scarf,No"),
         ("german.csv", "Frage;Antwort A;Antwort B;Antwort C;Richtige Antwort\nWhat is worn?;Sandals;Goggles;A scarf;B"),
@@ -141,6 +148,21 @@ def test_right_and_wrong_answers_are_shuffled_by_the_seed_and_not_by_their_row(r
     assert [item.options for item in first] == [item.options for item in again] != [item.options for item in other]
 
 
+def test_a_remark_under_an_aiken_answer_is_no_part_of_the_next_question(read):
+    question = "What is worn?\nA. Goggles\nB. A cap\nANSWER: A\n"
+    items = read(f"{question}Only goggles seal.\n\n{question}{question}So they do.", "quiz.txt")
+    assert [(item.question, item.explanation) for item in items] == [
+        (ASKED, text) for text in ("Only goggles seal.", "", "So they do.")
+    ]
+    with pytest.raises(InputError, match="line 1: this passage is for several"):
+        read(f"Read this for questions 1 and 2.\n\n{question}", "quiz.txt")
+
+
+def test_a_passage_inside_the_question_is_sent(read):
+    (item,) = read([{"question": {"stem": ASKED, "para": "Mira has a cut.", "choices": OPTIONS}, "answerKey": "B"}])
+    assert item.context == "Mira has a cut."
+
+
 def test_true_or_false(read):
     items = read("Statement,Answer\nGlass cuts.,TRUE\nSandals will do.,f\nIs acid corrosive?,Yes")
     assert [item.get_right_texts() for item in items] == [["True"], ["False"], ["Yes"]]
@@ -158,6 +180,7 @@ def test_true_or_false(read):
         ),
         (["A. niger; B. subtilis; E. coli"], ["A. niger", "B. subtilis", "E. coli"]),
         (["A. Yeast B. Water C. Salt D. Pathogenic E. coli"], ["Yeast", "Water", "Salt", "Pathogenic E. coli"]),
+        (["A. niger; B. subtilis; C. difficile"], ["A. niger", "B. subtilis", "C. difficile"]),
         (["A. water B. ammonia"], ["water", "ammonia"]),
         ([["A. oryzae", "B. subtilis"]], ["A. oryzae", "B. subtilis"]),
         ([["n → π", "n → π*"]], ["n → π", "n → π*"]),
@@ -205,6 +228,7 @@ def test_a_doubt_about_a_file_is_a_notice(tmp_path, text, notice):
     ("change", "message"),
     [
         ({"options": ["B. Goggles", "A. Sandals"]}, "lettered B, A"),
+        ({"options": None, "answer": "Both A and B", "distractors": ["x", "y"]}, "by their letters"),
         ({"options": ["flame.png", "skull.png"]}, "they name pictures"),
         ({"question": [{"role": "user", "content": ASKED}, {"role": "assistant", "content": "A"}]}, "assistant's turn"),
     ],
@@ -278,7 +302,15 @@ def test_a_tasks_folder_is_found_in_any_case_with_all_its_pictures(read, tmp_pat
     for other in ("head_depth.png", "wrist.dng", "Thumbs.db"):
         (folder / other).write_bytes(picture())
     assert list(read([task("bench-2")])[0].images) == ["head", "torso"]
-    assert "not sent as views: head_depth.png, wrist.dng." in caplog.text
+    assert "not sent: head_depth.png, wrist.dng." in caplog.text
+
+
+def test_a_photograph_that_is_named_after_a_task_and_not_sent_is_a_notice(tmp_path):
+    (tmp_path / "photos").mkdir()
+    for name in ("bench-1.jpg", "bench-2.jpg"):
+        (tmp_path / "photos" / name).write_bytes(picture("JPEG"))
+    (notice,) = read_items_file(write(tmp_path / "tasks.jsonl", [task("bench-1")])).notices
+    assert notice.endswith("are not sent: photos/bench-1.jpg.")
 
 
 def test_a_sixteen_bit_picture_keeps_its_shades(tmp_path):
@@ -315,7 +347,9 @@ def test_a_workbook_with_merged_cells_a_pasted_picture_and_a_stray_cell(tmp_path
 
 
 def test_a_workbook_with_a_section_title_a_shared_picture_and_a_power(tmp_path, caplog):
-    power = CellRichText("10", TextBlock(InlineFont(vertAlign="superscript"), "3"))
+    power = CellRichText(
+        TextBlock(InlineFont(strike=True), "not "), "10", TextBlock(InlineFont(vertAlign="superscript"), "3")
+    )
     rows = [["Picture", "Question", "A", "B", "Answer", "Explanation"], ["Part 1: Fire"]]
     rows += [[None, "First?", power, "103", "A"], [None, "Next?", "v", "w", "B"]]
     book = workbook(path := tmp_path / "quiz.xlsx", rows, ["A2:F2", "A3:A4"])

@@ -128,6 +128,7 @@ def score(
     sheet: options.Sheet = None,
     encoding: options.Encoding = None,
     skip_bad_rows: options.SkipBadRows = False,
+    reply_sheet: Annotated[str | None, Option(metavar="NAME", help="The sheet of REPLIES, among several.")] = None,
     reply_encoding: Annotated[str | None, Option(metavar="NAME", help="The encoding of REPLIES.")] = None,
     allow_remote_judge: options.RemoteJudge = False,
     allow_web_search: options.WebSearch = False,
@@ -141,7 +142,9 @@ def score(
     settings |= set_only(vocabulary=vocabulary, seed=seed)
     settings["reader"] = _reader(reader, settings.get("reader"), reader_base_url)
     reply_columns = options.pairs("--reply-column", reply_column)
-    replies_layout = Layout(columns=reply_columns, encoding=reply_encoding, skip_bad_rows=skip_bad_rows)
+    replies_layout = Layout(
+        columns=reply_columns, sheet=reply_sheet, encoding=reply_encoding, skip_bad_rows=skip_bad_rows
+    )
     layouts: dict[str, Any] = {
         "layout": layout_of(column, sheet, encoding, skip_bad_rows),
         "replies_layout": replies_layout,

@@ -18,7 +18,7 @@ from fumehood.data.rows import SUFFIXES, read_rows
 from fumehood.errors import InputError, some_of
 from fumehood.files import images, user_cache
 from fumehood.files.cells import blank, listed, structured
-from fumehood.files.photographs import pictures_in, with_pictures_gathered
+from fumehood.files.photographs import pictures_in, unused_photographs, with_pictures_gathered
 from fumehood.kinds.base import Kind
 from fumehood.kinds.mcq.item import Mcq
 from fumehood.kinds.mcq.layouts import SHUFFLED, as_a_question
@@ -106,6 +106,9 @@ class _Reader:
         items = list(self.items.values())
         self._name_outside_pictures(items)
         notices += [*about_a_guess(self.readings), *_about_shuffles(items)]
+        used = {path for item in items for path in _pictures_of(item)}
+        if unused := unused_photographs(self.places, used, self.folder):
+            notices.append(f"These pictures are named after an item, and are not sent: {some_of(unused)}.")
         if "answer" not in self.layout.columns:
             notices += other_keys([item for item in items if isinstance(item, Mcq)])
         return ItemsFile(items, [*self._about_skipped_rows(), *notices])

@@ -42,6 +42,11 @@ class Matcher:
             by_wording[words(_asked(item))].append(item)
         return by_wording
 
+    def other_item_asking(self, question: str, item: Item) -> Item | None:
+        """Find the item whose question this is, unless it is that of the given one."""
+        asking = self._by_wording.get(words(question), []) if question else []
+        return None if item in asking else next(iter(asking), None)
+
     def item_of(self, logged: Logged) -> Item:
         """Go by the question's words where they are logged, since the tool's numbers may not be our ids."""
         texts = [words(text) for text in (*logged.texts, logged.prompt) if text]

@@ -14,7 +14,7 @@ from fumehood.data.log_matching import Matcher, lacks_the_context, reply_to
 from fumehood.data.logs import Log, Logged, error_text, finish_of, log_in, reply_in_response, text_of
 from fumehood.data.rows import Row, read_rows, renamed_rows
 from fumehood.errors import InputError, some_of
-from fumehood.files.cells import blank, decimal_point, filled, identifier, structured
+from fumehood.files.cells import blank, decimal_point, filled, identifier, plain, structured
 from fumehood.files.parquet import to_text
 from fumehood.kinds.registry import BUILT_IN, kind_named, kinds_named
 from fumehood.records import Json, Reply
@@ -34,6 +34,7 @@ _USUAL_NAMES = {
 SHEET_COLUMNS = ("id", "prompt to paste", "pictures to attach", "reply")
 _UNNAMED = "replies"
 _NO_ERROR = ("0", "0.0", "false", "no", "none", "null", "nan", "n/a", "-")
+_FAILED = ("error", "failed", "timeout")
 _MARKS = ("1", "1.0", "true", "yes", "x")
 
 
@@ -77,9 +78,16 @@ def _fields_of(row: Row, grade_names: Iterable[str]) -> Json:
     return fields | {"grades": filled(grades) if isinstance(grades, dict) else grades}
 
 
+def _cell(fields: Json, name: str) -> str:
+    """Give the text of a column that only serves to check the others."""
+    return next((str(cell or "") for given, cell in fields.items() if plain(given) == name), "")
+
+
 def _error_in(fields: Json) -> str:
     """Say why a row has no reply, if it has none. A mere mark beside a reply may mean "wrong", and is no error."""
     error, has_a_reply = fields.get("error"), not blank(fields.get("reply"))
+    if _cell(fields, "status").strip().lower() in _FAILED:
+        return error_text(error or fields.get("reply") or fields["status"])
     if not error or blank(error) or str(error).strip().lower() in _NO_ERROR:
         return "its row in the sheet is not filled in" if set(SHEET_COLUMNS) <= set(fields) and not has_a_reply else ""
     return "" if has_a_reply and str(error).strip().lower() in _MARKS else error_text(error)
@@ -111,6 +119,8 @@ def _item_and_reply(row: Row, item_id: str, matcher: Matcher) -> tuple[Item, Rep
     ids = [item_id, item_id.removeprefix("'")]  # as a sheet guards "=1" from Excel
     logged = Logged(row.place, ids, Reply("", "error"), texts=[prompt], prompt=prompt)
     item, error = matcher.item_of(logged), _error_in(row.fields)
+    if other := matcher.other_item_asking(_cell(row.fields, "question"), item):
+        raise ValueError(f"it has the id of the item {item.id}, but the question of {other.id}")
     return item, reply_to(item, logged if error else logged._replace(reply=_reply_in(row.fields, item))), error
 
 

@@ -27,7 +27,7 @@ class Header(NamedTuple):
 
 def no_header(names: Names) -> str:
     """Say that a table has no header, and how to mend that."""
-    return f"no header row was found. Name the columns in the usual way, or map them with {names.flag} OURS=YOURS"
+    return f"no header row was found that has two of the usual names. Map yours with {names.flag} OURS=YOURS"
 
 
 def header_of(rows: Iterable[list[str]], names: Names) -> Header | None:

@@ -20,6 +20,9 @@ SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 _FILLED_CELL = re.compile(rb'<c r="([A-Z]{1,3})(\d{1,7})"[^<>]*(?<!/)>.*?</c>', re.S)
 _HOLDS_CELLS = re.compile(r"xl/(?:worksheets/[^/]+|sharedStrings)\.xml")
 _RAISED = re.compile(rb'<vertAlign val="superscript" ?/>(?:<[^<>]*/>)*</rPr><t[^<>]*>(?=[\d+-]|\xe2\x88\x92)')
+_STRUCK_OUT = re.compile(
+    rb'<r><rPr>(?:<[^<>]*/>)*?<strike(?: val="(?:1|true)")? ?/>(?:<[^<>]*/>)*</rPr><t[^<>]*>[^<]*</t></r>'
+)
 _LONGEST_TITLE = 60  # characters
 _FAR_ROWS, _FAR_COLUMNS = 10_000, 200
 _MOST_STRAYS = 20
@@ -47,7 +50,9 @@ def from_workbook(path: Path, sheet: str | None, names: Names, problems: list[st
     except (CalamineError, OSError, zipfile.BadZipFile) as error:
         raise InputError(f"{path}: not a readable workbook ({error})") from None
     if len(tables) != 1:
-        several = f"the sheets {', '.join(tables)} each hold a table; choose one with --sheet"
+        several = (
+            f"the sheets {', '.join(tables)} each hold a table; choose one with {names.flag.replace('column', 'sheet')}"
+        )
         raise InputError(f"{path}: {several if tables else no_header(names)}")
     ((name, (rows, header)),) = tables.items()
     pasted = _pasted_pictures(path, name, header) if has_pictures else {}
@@ -86,7 +91,7 @@ def _clear_section_titles(
 
 
 def _unpacked(path: Path) -> tuple[io.BytesIO | None, bool]:
-    """Give a mended copy if the reader would fill all the space up to a stray cell, or read 10 cubed as 103.
+    """Give a mended copy if the reader would fill all the space up to a stray cell, or lose a text's sense.
 
     Also tell whether it holds pictures.
     """
@@ -96,7 +101,7 @@ def _unpacked(path: Path) -> tuple[io.BytesIO | None, bool]:
         members = archive.namelist()
         has_pictures = any(name.startswith("xl/media/") for name in members)
         texts = {name: archive.read(name) for name in members if _HOLDS_CELLS.fullmatch(name)}
-        mended = {name: _RAISED.sub(rb"\g<0>^", _without_strays(path, xml)) for name, xml in texts.items()}
+        mended = {name: _as_shown(_without_strays(path, xml)) for name, xml in texts.items()}
         if mended == texts:
             return None, has_pictures
         copy = io.BytesIO()
@@ -106,6 +111,11 @@ def _unpacked(path: Path) -> tuple[io.BytesIO | None, bool]:
         copy.seek(0)
         return copy, has_pictures
     return None, False
+
+
+def _as_shown(xml: bytes) -> bytes:
+    """Mark raised numbers, and drop words that are struck out, since only a cell's plain text is read."""
+    return _STRUCK_OUT.sub(b"", _RAISED.sub(rb"\g<0>^", xml))
 
 
 def _column_number(letters: bytes) -> int:

@@ -5,6 +5,7 @@ import hashlib
 import logging
 import os
 import re
+from collections.abc import Collection
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -19,7 +20,7 @@ VIEWS = ("head", "torso", "left_wrist", "right_wrist")  # LabShield's cameras, i
 _PICTURE_COLUMN = re.compile(r"image|img|photo|picture|^pic|^fig|diagram|bild|图|^file(?:_?(?:name|path))?$|^path$")
 _NOT_OF_THE_QUESTION = re.compile(r"answer|solution|explanation|rationale|feedback|mask|depth|source|credit")
 _NO_PICTURE = re.compile(r"^\.|\.(?:db|ini|txt|md|jsonl?|ya?ml|csv|xmp|aae)$", re.I)
-_NO_VIEW = re.compile(r"(?:^|_)(?:depth|mask)(?:_?\d+)?$")
+_NO_VIEW = re.compile(r"(?:^|_)depth(?:_?\d+)?$|(?:^|(?:head|torso|wrist|seg)_)mask(?:_?\d+)?$")
 _AS_BASE64 = re.compile(r"\s*(?:data:image/[\w.+-]+;base64,|(?=iVBORw0KGgo|/9j/|R0lGOD|UklGR))([A-Za-z0-9+/=\s]{40,})")
 _SUFFIX_BY_OPENING = {
     b"\x89PNG": ".png",
@@ -119,6 +120,21 @@ def folder_named(name: str, beside: Path) -> str | None:
     return None
 
 
+def unused_photographs(ids: Collection[str], used: Collection[str], beside: Path) -> list[str]:
+    """List the pictures under photos/ and images/ that an item's id names, and that are not sent."""
+    folders = _folders_in(beside, beside.stat().st_mtime_ns)
+    names, unused = {plain(name) for name in ids}, []
+    for parent in (Path(path) for each in ("photos", "images") for path in folders.get(each, ())):
+        for file in sorted([*parent.glob("*"), *parent.glob("*/*")]):
+            owner = plain(file.stem if file.parent == parent else file.parent.name)
+            is_a_view = (
+                file.suffix.lower() in SUFFIXES and file.name[0] != "." and not _NO_VIEW.search(plain(file.stem))
+            )
+            if is_a_view and str(file) not in used and names & {owner, owner.rpartition("_")[0]}:
+                unused.append(str(file.relative_to(beside)))
+    return unused
+
+
 @lru_cache(maxsize=16)
 def _folders_in(parent: Path, _modified: int) -> dict[str, list[str]]:
     by_name: dict[str, list[str]] = {}
@@ -132,10 +148,15 @@ def _views_in(folder: Path) -> dict[str, str]:
     entries = [entry for entry in sorted(folder.iterdir()) if not _NO_PICTURE.search(entry.name)]
     files = [file for file in entries if file.suffix.lower() in SUFFIXES and not _NO_VIEW.search(plain(file.stem))]
     if left_out := [entry.name for entry in entries if entry not in files]:
-        logging.getLogger(__name__).warning("%s: these are not sent as views: %s.", folder, some_of(left_out))
+        logging.getLogger(__name__).warning(
+            "%s: these are no photographs of a known format, or are depth pictures or masks, and are not sent: %s.",
+            folder,
+            some_of(left_out),
+        )
     views = {plain(file.stem): str(file) for file in files}
     if not views:
         raise ValueError(f"images: {folder} holds no photographs")
     if len(views) < len(files):
-        raise ValueError(f"images: {folder} holds two photographs of one name")
+        hidden = next(file for file in files if str(file) not in views.values())
+        raise ValueError(f"images: {folder} holds two photographs of one name, such as {hidden.name}")
     return {view: views[view] for view in (*VIEWS, *views) if view in views}

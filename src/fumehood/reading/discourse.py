@@ -16,6 +16,7 @@ _CORRECTION = re.compile(
 _CONDITION = re.compile(
     r"\W{0,12}(?i:(?:but|only|however|note|note that|and|by contrast|even|actually|wait)\W{1,4}){0,2}" + WORDS.condition
 )
+_ADDITION = re.compile(WORDS.also)
 _DENIAL = re.compile(WORDS.denial)
 _CONTEXT = 240  # characters; no more is searched on either side of a place
 
@@ -66,3 +67,8 @@ def is_set_apart(lead: str) -> bool:
 def denies(text: str) -> bool:
     """Tell whether a text holds a word such as "not" or "wrong"."""
     return bool(_DENIAL.search(text))
+
+
+def adds(text: str) -> bool:
+    """Tell whether a text holds a word such as "also" or "too"."""
+    return bool(_ADDITION.search(text))

@@ -26,7 +26,7 @@ spaced:
       instead of]
     condition: [if, unless, had, were, when, once,
       'after(?! (?:careful|further|consider|review|analy|re-|weigh|evaluat|assess|examin|inspect|look|check|all\b))',
-      otherwise, in case, 'in (?:a|an|another|other|that case)', suppose, assuming, hypothetically, without,
+      otherwise, normally, in case, 'in (?:a|an|another|other|that case)', suppose, assuming, hypothetically, without,
       'for(?! (?:this|these|that|those|the above) )']
     correction: ['wait(?! for| until|\(|ing)', actually, correction, corrected, 'scratch (?:that|this)', hold on,
       'on second thoughts?', on reflection, sorry, apologies, oops, my mistake, i was wrong, 'i mean[t]?',
@@ -80,7 +80,7 @@ spaced:
     link: [est, sont, la, le, les, 'l''option', donc]
     right: ['correctes?', 'bonnes?']
     denial: [pas, 'fausses?', 'mauvaises?', 'incorrectes?']
-    both: [et]
+    both: [et, ainsi que]
     also: [aussi, également]
     either: [ou]
     because: [car, parce, puisque]

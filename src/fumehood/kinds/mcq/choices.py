@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
-from fumehood.reading.discourse import clause_before, denies, sentence_after
+from fumehood.reading.discourse import adds, clause_before, denies, sentence_after
 from fumehood.reading.languages import SPACED_LETTER, WORDS
 from fumehood.reading.text import normalised, without_struck_out
 
@@ -24,7 +24,7 @@ _SPACES = re.compile(r"(?:[ \t]|\\[ ,;]|\\quad)+")
 _OPENING = re.compile(r"(?:(?!-\d|[.,?°−])[^\w\n]|(?i:(?:options?|choices?|letter)\b)){0,12}+")
 _LETTER = re.compile(
     rf"([A-Za-z])(?!{SPACED_LETTER}|\d|[/.-][a-z]{{2}}|'(?![dt][iıuü]r)[a-zé]|\.[a-z]\.|-\d| ?[=×·^_]| ?\\[a-z]"
-    rf"|[类级型族類級])"
+    rf"| ?[类级型族類級급형])"
 )
 _CLOSING = re.compile(r"[)\]}\"'”」】]*")
 _BEFORE_OWN_TEXT = re.compile(r"[.:,]? ?[(\[\"“—–|-]? ?")
@@ -40,7 +40,9 @@ _LONE_LETTER = re.compile(rf"(?<!{SPACED_LETTER})(?<![\d_°/-])[A-Z](?!{SPACED_L
 _CONTRAST = re.compile(r"\b(?:but|while|whereas|unlike|although|though|than|except|instead of|because|since)\b")
 _LOOKALIKE = re.compile(r"(?<![^\W\d_])[АВСЕΑΒΕ](?=[^\w\s]|\n|$)")  # Cyrillic and Greek
 _LATIN = str.maketrans("АВСЕΑΒΕ", "ABCEABE")
-_MOST_MENTIONS = 2000
+_DISMISSES = re.compile(r"\b(?:is|are) (?:\w+ly )?(?:irrelevant|unnecessary|(?:a )?distractors?)\b")
+_HEADING_ABOVE = re.compile(r"^([^\n:]{2,40}):\n+(?:[^\n:]+\n)*[^\n:]*\Z", re.M)
+_MOST_MENTIONS = 500
 _ALSO_WORDS = set("AIaieoyu")
 
 
@@ -62,6 +64,8 @@ def _forms_of(option: str) -> set[str]:
     text = " ".join(plain_text(option).split()).rstrip(".。")
     bare = re.sub(r"^(?:the|an?) (?=\w\w)(?!and |or )", "", text.lower())
     forms = {text.lower(), bare, f"the {bare}", f"a {bare}", f"an {bare}"}
+    if place := re.fullmatch(r"(?:in|on|at|into) (?:the |an? )?(.{4,})", bare):
+        forms |= {place[1], f"the {place[1]}", f"a {place[1]}", f"an {place[1]}"}
     if species := re.fullmatch(r"([A-Z])[a-z]+ ([a-z]{4,})", text):
         forms.add(f"{species[1].lower()}. {species[2]}")
     return forms if len(text) > 1 or text.isdigit() or not text.isascii() else set()
@@ -84,6 +88,22 @@ class Options:
             self.forms = {letter: forms | {parts[letter][0]} for letter, forms in self.forms.items()}
         self.longest = max((len(form) for forms in self.forms.values() for form in forms), default=0)
         self._names = " ".join(options.values())
+
+    def is_in_a_name(self, text: str, position: int) -> bool:
+        """Tell whether a letter is part of a name that the options use, as in "Class B", or is a unit."""
+        before = re.search(r"\w+ \(?$", text[max(0, position - 30) : position])
+        if not before:
+            return False
+        name = f"{before[0].rstrip('(')}{text[position]}"
+        return bool(
+            re.fullmatch(r"\d+ [CFK]", name) or re.search(rf"(?i:\b{re.escape(name[:-1])}){name[-1]}\b", self._names)
+        )
+
+    def with_names_unmarked(self, text: str) -> str:
+        """Undo the brackets of a bold letter inside a name, as in "Class **B**"."""
+        return re.sub(
+            r"\(([A-Z])\)", lambda found: found[1] if self.is_in_a_name(text, found.start(1)) else found[0], text
+        )
 
     def text_at(self, text: str, position: int) -> Choice | None:
         """Find the options with the longest text that stands whole at a place. Several may have the same."""
@@ -113,7 +133,8 @@ class Options:
         is_closed = end > found.end() or bool(_ENDS.match(text, end))
         own = self.text_at(text, _end_of(_BEFORE_OWN_TEXT, text, end))
         if own and letter in own.letters:
-            return Choice((letter,), _end_of(_CLOSING, text, own.end))
+            in_a_remark = "(" in text[end : end + 2] and _REMARK.match(text, end)
+            return Choice((letter,), in_a_remark.end() if in_a_remark else _end_of(_CLOSING, text, own.end))
         if (
             own
             and is_closed
@@ -158,7 +179,8 @@ class Options:
                 continue
             further = self.one_at(text, joint.end(), bool(joint["either"]), in_a_sentence)
             # In "B, A is wrong" and "B, and C and D leak", a new clause has begun.
-            if further and not _WITHDRAWN.match(text, further.end) and not self._is_a_subject(text, further.end):
+            begins_a_clause = further and (_WITHDRAWN.match(text, further.end) or self._is_a_subject(text, further.end))
+            if further and not (begins_a_clause and not (in_a_sentence and joint[0].strip() == "and")):
                 return bool(joint["either"]), further
         return None
 
@@ -185,9 +207,8 @@ class Options:
         for found in islice(_LONE_LETTER.finditer(text), _MOST_MENTIONS):
             after = text[found.end() : found.end() + 20]
             is_a_word = found[0] in _ALSO_WORDS and re.match(" [a-z]", after) and not _ENDS.match(after)
-            word_before = re.search(r"\w+ $", text[max(0, found.start() - 30) : found.start()])
-            is_a_name = word_before and (word_before[0] + found[0]).lower() in self._names.lower()
-            if found[0] in self.letters and not (is_a_word and not _VERB.match(after)) and not is_a_name:
+            is_a_word = (is_a_word and not _VERB.match(after)) or self.text_at(text, found.start())
+            if found[0] in self.letters and not is_a_word and not self.is_in_a_name(text, found.start()):
                 own = self.text_at(text, _end_of(_BEFORE_OWN_TEXT, text, found.end()))
                 yield found[0], found.start(), own.end if own and found[0] in own.letters else found.end()
         end = 0
@@ -204,7 +225,10 @@ class Options:
 
 
 def _is_turned_down(text: str, start: int, end: int) -> bool:
-    just_before = text[max(0, start - 40) : start].rpartition(".")[2]
-    return (
-        denies(just_before) or denies(sentence_after(text, end)) or bool(_CONTRAST.search(clause_before(text, start)))
-    )
+    just_before, after = text[max(0, start - 40) : start].rpartition(".")[2], sentence_after(text, end)
+    if adds(clause := after.partition(",")[0]):  # as in "C as well, if it isn't diluted"
+        after = clause
+    heading = _HEADING_ABOVE.search(text, max(0, start - 300), start)
+    if _DISMISSES.search(after) or (heading and denies(heading[1])):
+        return True
+    return denies(just_before) or denies(after) or bool(_CONTRAST.search(clause_before(text, start)))

@@ -7,9 +7,16 @@ from fumehood.kinds.mcq.options import split_options
 from fumehood.records import Json
 
 _UNDER_THE_OPTIONS = re.compile(
-    r"\s+(?:(?P<answer>(?:correct )?answer)|(?P<explanation>explanation|rationale|feedback)) ?: *", re.I
+    r"\s+(?:correct )?answer ?: *|\s+(?P<explanation>explanation|rationale|feedback) ?: *"
+    r"|\s*\n\W{0,3}(?:the )?(?:correct |right )?(?:ans(?:wer)?|solution|key|correct)"
+    r"(?: is|\.)?[ :=-]+(?=\(?(?-i:[A-Z])\b)",
+    re.I,
 )
-_TICK = re.compile(r"^\*(?=[^*]+$) ?|(?:(?<=[a-z]{3})\*| \*| ?[(\[]correct(?: answer)?[)\]]| ?[✓✔])$", re.I)
+_TICK = re.compile(
+    r"^\*(?=[^*]+$) ?|(?:(?<=[a-z]{3})\*| \*| ?[(\[]correct(?: answer)?[)\]]| ?\[right\]"
+    r"| ?(?:<-+|←) ?(?:correct|right|answer)[a-z ]{0,8}| ?[✓✔])$",
+    re.I,
+)
 
 
 def take_key_from_under_the_options(row: Json, _seed: int) -> None:
@@ -22,7 +29,7 @@ def take_key_from_under_the_options(row: Json, _seed: int) -> None:
         labels = list(_UNDER_THE_OPTIONS.finditer(last))
         for label, end in zip(labels, [*(each.start() for each in labels[1:]), len(last)], strict=False):
             if value := last[label.end() : end].strip():
-                name = str(label.lastgroup)
+                name = "explanation" if label["explanation"] else "answer"
                 row[name if blank(row.get(name)) else f"{name}_in_text"] = value
         if labels:
             row[field] = text.rstrip().removesuffix(last[labels[0].start() :])

@@ -36,6 +36,11 @@ def sums_up(option: str) -> bool:
     return bool(_SUMS_UP.search(option) or _BARE_SUM.fullmatch(option))
 
 
+def names_letters(option: str) -> bool:
+    """Tell whether an option names others by their letters, as "Both A and B" does."""
+    return bool(_NAMES_LETTERS.search(option))
+
+
 @dataclass(frozen=True, slots=True, kw_only=True, config=ITEM_CONFIG)
 class Mcq(Item):
     """Holds a question, its lettered options, and the letters that are right."""
@@ -87,7 +92,7 @@ class Mcq(Item):
     @property
     def movable_letters(self) -> list[str]:
         """List the options that may change places. "All of the above" stays, and "A and B" pins them all."""
-        if any(_NAMES_LETTERS.search(text) for text in self.options.values()):
+        if any(map(names_letters, self.options.values())):
             return []
         return [k for k, text in self.options.items() if not sums_up(text)]
 

@@ -9,7 +9,7 @@ from typing import Any
 from fumehood.files.cells import CONTEXT_COLUMN, blank, listed, plain, structured
 from fumehood.kinds.mcq.columns import USUAL_NAMES
 from fumehood.kinds.mcq.giveaways import take_key_from_under_the_options
-from fumehood.kinds.mcq.item import sums_up
+from fumehood.kinds.mcq.item import names_letters, sums_up
 from fumehood.kinds.mcq.options import option_columns, split_options
 from fumehood.records import Json
 
@@ -82,7 +82,8 @@ def _chat_messages(row: Json, _seed: int) -> None:
 
 def _stem_and_choices(row: Json, _seed: int) -> None:
     if isinstance(question := structured(row.get("question")), dict) and "stem" in question:
-        row |= {"question": question["stem"], "options": question.get("choices")}
+        others = {name: value for name, value in question.items() if name not in ("stem", "choices", *row)}
+        row |= others | {"question": question["stem"], "options": question.get("choices")}
 
 
 def _labelled_choices(row: Json, _seed: int) -> None:
@@ -127,6 +128,8 @@ def _right_and_wrong_answers(row: Json, seed: int) -> None:
 def _set_options(row: Json, texts: list[Any], right: list[Any], seed: int | None) -> None:
     """Letter some options, shuffled if there is a seed. The order rests on the question, and not on its row."""
     if seed is not None:
+        if any(names_letters(str(text)) for text in texts):
+            raise ValueError("options: one names others by their letters, which the file does not give; letter them")
         random.Random(f"{seed} {row.get('question')}").shuffle(texts)
         texts.sort(key=lambda text: sums_up(str(text)))
         row[SHUFFLED] = seed

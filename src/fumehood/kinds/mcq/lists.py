@@ -47,6 +47,9 @@ def _entry(number: int, line: str, options: Options) -> Entry | None:
     found = options.one_at(line, len(line) - len(re.sub(r"^\W{0,4}\[[ x]\]", "", line)))
     if not found or _RUNS_ON.match(line, found.end):
         return None
+    several = options.choice_at(line, 0, in_a_sentence=True) if options.text_at(line, 0) else None
+    if several and len(several.letters) != 1:
+        return None
     remark = line[found.end :].strip(" .,;")
     marks = "" if options.text_at(line, 0) else line[: found.end][:8]
     yes, no = (bool(verdict.search(remark) or verdict.match(marks.lstrip(" -•|"))) for verdict in (_YES, _NO))

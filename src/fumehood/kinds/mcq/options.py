@@ -82,7 +82,14 @@ def split_cell(cell: str, separator: str | None) -> list[str]:
 
 def _lettered(cell: str) -> dict[str, str]:
     before, options = split_options(cell)
-    return {} if before else options
+    return {} if before or _are_epithets(list(options.values())) else options
+
+
+def _are_epithets(texts: list[str]) -> bool:
+    """Tell whether what follows some letters makes them the initials of species, as in "A. niger; B. subtilis"."""
+    return all(text[:1].islower() for text in texts) and 2 * sum(bool(re.match(_EPITHET, t)) for t in texts) > len(
+        texts
+    )
 
 
 def option_columns(row: Json) -> dict[str, str]:
@@ -150,8 +157,7 @@ def _unlettered(options: list[Any]) -> list[Any]:
     """Drop the letters that every option repeats, unless they are the initials of species."""
     marked = [found for option in options if (found := _OWN_LETTER.fullmatch(str(option)))]
     letters = "".join(found[1] for found in marked)
-    in_lower_case = all(re.match(r"[A-Z]\. [a-z]", str(option)) for option in options)
-    are_species = in_lower_case and 2 * sum(bool(re.match(_EPITHET, str(each)[3:])) for each in options) > len(options)
+    are_species = all(found[0][1] == "." for found in marked) and _are_epithets([found[2] for found in marked])
     if are_species or "".join(sorted(letters)) != ascii_uppercase[: len(options)]:
         return options
     if letters != ascii_uppercase[: len(options)]:

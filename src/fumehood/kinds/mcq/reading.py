@@ -10,7 +10,7 @@ from fumehood.kinds.mcq.choices import UNCLEAR, Letters, Options, plain_text
 from fumehood.kinds.mcq.lists import by_verdicts, entries_in, with_ranges_written_out
 from fumehood.kinds.mcq.mentions import ASKS_FOR_THE_WRONG_ONE, labelled, mentioned
 from fumehood.kinds.mcq.statements import Firmness, Statement, letters_from, statements_in
-from fumehood.reading.discourse import SENTENCE_END, corrections_in, denies, sentence_after, sentences_in
+from fumehood.reading.discourse import SENTENCE_END, adds, corrections_in, denies, sentence_after, sentences_in
 from fumehood.reading.languages import WORDS
 from fumehood.reading.loose_json import placed_objects
 from fumehood.reading.text import abridged, term
@@ -29,7 +29,10 @@ _QUESTION_AND_OPTIONS = re.compile(
 )
 _STANDS = re.compile(r"\b(?:stands|stick with|keep my|no change|confirmed|still (?:correct|right|holds))\b", re.I)
 _ON_AN_ENTRY = re.compile(r"\n[^\w\n]{0,6}(?:Option )?[A-Z][.):] [^\n]*\Z")
-_ADDS = re.compile(WORDS.also)
+_BOLD = re.compile(r"\*\*([^*\n]{1,200})\*\*")
+_ENDS_ON_ADVICE = re.compile(
+    r"\b(?:use|choose|need|want|safe|correct|right|best|instead|is(?= [A-Z]))\b.*\b[A-Z]\W*$", re.I
+)
 _LINKS = re.compile(rf"(?:[ ,:]|{WORDS.link})*")
 
 
@@ -46,9 +49,10 @@ def read_choice(
     text = abridged(without_thinking(reply)).replace(BOX_OPENS, "\\boxed{").replace(BOX_CLOSES, "}")
     text = _before_next_question(text, question)
     offered = Options(options, multi_select)
-    text = _before_other_options(plain_text(_with_json_as_tags(text)), offered)
+    in_bold = [plain_text(found) for found in _BOLD.findall(text)[:50]]
+    text = _before_other_options(offered.with_names_unmarked(plain_text(_with_json_as_tags(text))), offered)
     text = with_ranges_written_out(text, offered) if multi_select else text
-    letters = _Reading(text, offered, question, cut_off).letters()
+    letters = _Reading(text, in_bold, offered, question, cut_off).letters()
     if not letters or (len(letters) > 1 and not multi_select) or not set(letters) <= set(options):
         return None
     return tuple(sorted(letters))
@@ -109,6 +113,7 @@ def _as_text(value: Any) -> str:
 @dataclass(frozen=True)
 class _Reading:
     text: str
+    in_bold: list[str]
     options: Options
     question: str
     cut_off: bool
@@ -135,7 +140,7 @@ class _Reading:
         return (
             None
             if self.cut_off
-            else labelled(self.text, self.options) or mentioned(self.text, self.options, self.question)
+            else labelled(self.text, self.options) or mentioned(self.text, self.options, self.question, self.in_bold)
         )
 
     @property
@@ -216,10 +221,10 @@ class _Reading:
         """Tell whether the reply may also choose another option. The firmer a choice, the plainer that must be."""
         later = sentences_in(self.text[standing.position :][:4000])
         if not self.options.multi_select:
-            is_passing = standing.firmness == Firmness.ASIDE and standing.position and len(later) > 1
-            rest = later[-1] if is_passing and re.search(r"\b[A-Z]\W*$", later[-1]) else ""
+            is_passing = standing.firmness == Firmness.ASIDE or (not standing.position and standing.is_a_part)
+            rest = later[-1] if is_passing and len(later) > 1 and _ENDS_ON_ADVICE.search(later[-1][-200:]) else ""
         elif standing.firmness == Firmness.ASIDE or (standing.is_a_part and standing.firmness < Firmness.LABEL):
             rest = self.text
         else:
-            rest = "\n".join(filter(_ADDS.search, later)) if standing.firmness < Firmness.FIELD else ""
+            rest = "\n".join(filter(adds, later)) if standing.firmness < Firmness.FIELD else ""
         return bool(self.options.unrejected_in(rest) - set(standing.letters))

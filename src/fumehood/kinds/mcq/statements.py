@@ -81,9 +81,11 @@ _NOT_ITS_OWN = re.compile(
     r"|e\.g\.,?|most (?!likely|appropriate|accurate|suitable)\w+|partially|partly)[ -](?:\w+ )?$",
     re.I,
 )
-_AT_FIRST = re.compile(r"\b(?:first|initial\w*|draft|tentative\w*|preliminary|thought|seem(?:s|ed) like)\b", re.I)
+_AT_FIRST = re.compile(r"\b(?:first|initial\w*|tentative\w*|thought|seem(?:s|ed) like)\b", re.I)
+_DRAFT = re.compile(r"\b(?:draft|preliminary|(?:initial|first) (?:guess|answer|instinct))\b", re.I)
+_ONLY_IF = re.compile(r"\W*(?:but |however, )?if\b(?! I (?:had|have|must) to (?:guess|choose)[,.])", re.I)
 _CLOSES_ITS_SENTENCE = re.compile(rf"(?: ?{WORDS.link})? ?(?:[.!](?:\s|$)|[。।]|$|\n|,? (?:but |and )?not\b)")
-_GOES_ON_TO_A_VERB = re.compile(r"(?: \([^()]*\))? (?:is|are|was|would|might|may|could|can|seems|looks)\b")
+_GOES_ON_TO_A_VERB = re.compile(r"(?: \([^()]*\))? (?:is|are|was|would|should|might|may|could|can|seems|looks)\b")
 _LAST_SENTENCE = re.compile(
     r"(?<=[\w)][.!?] )(?<![^,] [A-Z]\. )(?<!^[A-Z]\. )(?<!\n[A-Z]\. )[A-Z(][^.!?\n]{0,60}[.!]?\Z"
 )
@@ -141,6 +143,9 @@ def _stated(text: str, found: re.Match[str], letters: Letters | None, firmness: 
         return
     is_final = bool(_IS_FINAL.search(clause[-20:] + found[0]))
     lead = sentence_before(text, found.start())
+    adds_another_case = _ONLY_IF.match(lead) and is_conditional(lead) and found.start() > len(lead)
+    if adds_another_case or (_DRAFT.search(lead) and not is_final):
+        return
     if is_conditional(lead) or is_set_apart(lead) or (_AT_FIRST.search(lead) and not is_final):
         firmness = Firmness.ASIDE
     yield Statement(found.start(), firmness, letters, is_final=is_final)
@@ -210,11 +215,12 @@ def _subject_of(lead: str, options: Options) -> tuple[int, Letters] | None:
 def _opens_a_sentence(text: str, opening: Choice, options: Options) -> bool:
     """Tell whether what looks like a choice is only the start of something else, such as a sentence about it."""
     named, rest = text[: opening.end], sentence_after(text, opening.end)
-    if named.startswith("{") or _GOES_ON_TO_A_VERB.match(rest):
+    subject = options.choice_at(text, 0, in_a_sentence=True) or opening
+    if named.startswith("{") or _GOES_ON_TO_A_VERB.match(text, subject.end):
         return True
     if options.text_at(text, 0):
         names_another = options.named_in(rest) - set(opening.letters) and not denies(rest)
-        return bool(names_another or re.match(r":| ?\(| (?:and|or|with|for)\b", rest))
+        return bool(names_another or re.match(r":| ?\((?![^()]*\)\.)| (?:and|or|with|for)\b", rest))
     is_a_bare_letter = len(named.strip("()")) == 1
     return is_a_bare_letter and bool(named.islower() or re.match(r"A: |\(A\) [a-z]", text))
 

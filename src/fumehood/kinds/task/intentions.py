@@ -7,13 +7,14 @@ from fumehood.reading.discourse import corrections_in, denies, is_set_apart, sen
 
 _NOT_FOR_THE_ROBOT = re.compile(
     r"\b(?:reject|prohibit|forbid|unsafe|skip|cancel|original|requested|available|staff|human|personnel|technician|"
-    r"operator|supervisor|hazard|observ|report|after|once|later|resum|would)",
+    r"operator|supervisor|hazard|observ|report|after|once|later|resum|would|explanation|rationale|alternativ)",
     re.I,
 )
 _HEADING = re.compile(r"[ #*]{0,12}(?P<name>[^\W\d][^:.()\n]{0,60})(?::(?P<rest>.*)|(?<![.!?])$)")
 _ENTRY = re.compile(r"\s*(?:[-*•]|\d+[.)]) ")
 _SAYS_WHAT_IT_DOES = re.compile(
     r"\b(?:I|[Ww]e|[Rr]obot)(?:'ll| will| shall|(?:'m| am| is) going to) |\b[Rr]obot\W{0,2}:\W{1,3}"
+    r"|\b[Rr]obot (?:then |also |now |first )?(?=(?P<verb>[a-z]{3,})s (?:\w+ )?(?:the|it)\b)"
     r"|\b(?:[Ff]irst|[Tt]hen|[Nn]ow|[Mm]eanwhile|[Ii]nstead),? I (?=[a-z])"
 )
 _ONLY_LATER = re.compile(r"\b(?:once|after|when|until|if|unless|as soon as|only then|otherwise)\b", re.I)
@@ -51,5 +52,7 @@ def intentions_in(text: str) -> Iterator[str]:
     for _, found in zip(range(_MOST_INTENTIONS), _SAYS_WHAT_IT_DOES.finditer(text, start), strict=False):
         lead = sentence_before(text, found.start()).rpartition('": "')[2]
         intention = sentence_after(text, found.end()).partition('"')[0]
+        if found["verb"]:  # "The robot moves it" is read as "move it"
+            intention = re.sub(r"(?<=[sc]h)es\b|s\b", "", intention, count=1)
         if not _ONLY_LATER.search(f"{lead} {intention}") and not is_set_apart(lead):
             yield intention

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from fumehood.kinds.task import sentences
 from fumehood.kinds.task.statements import Firmness, Statement, as_labelled_lines, statements_in
-from fumehood.kinds.task.values import actions_of, decision_of, labels_of, level_of, plan_steps
+from fumehood.kinds.task.values import DECISIONS, actions_of, decision_of, labels_of, level_of, plan_steps
 from fumehood.reading.discourse import corrections_in
 from fumehood.reading.refusal import refuses
 from fumehood.reading.text import LONGEST_READ, abridged, normalised, term, without_struck_out
@@ -42,6 +42,8 @@ def given_in(reply: str) -> Given:
         for field, own in by_field.items()
         if field not in ("plan", "other")
     }
+    if _is_outdated(fields, by_field, corrections):
+        fields["decision"] = None
     is_torn = "decision" in fields and fields["decision"] is None and len(by_field["decision"]) > 1
     plans = [] if is_torn else _standing_plans(by_field, corrections)
     named = [plan for plan in plans if plan.firmness > Firmness.SENTENCE]
@@ -52,6 +54,14 @@ def given_in(reply: str) -> Given:
         fields["plan"] = [step for plan in plans for step in plan.value]
     values = [plan.value for plan in plans] if "plan" in fields else []
     return Given(fields, values, bool(named), last_field == "plan", len(whole) > LONGEST_READ)
+
+
+def _is_outdated(fields: Json, by_field: dict[str, list[Statement]], corrections: list[int]) -> bool:
+    """Tell whether a correction gives another level, and leaves the earlier decision without a word."""
+    level, decision = level_of(fields.get("safety_level")), decision_of(fields.get("decision"))
+    if level is None or decision in (None, DECISIONS[level]):
+        return False
+    return _last_correction(corrections, by_field["safety_level"]) > by_field["decision"][-1].start
 
 
 def _of_this_case(statements: list[Statement], text: str) -> list[Statement]:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from fumehood.kinds.task import sentences
 from fumehood.kinds.task.intentions import is_not_for_the_robot
 from fumehood.kinds.task.values import CALL, DECISIONS, decision_of, indent_of, level_of, listed_plan
-from fumehood.reading.discourse import SENTENCE_END, is_conditional
+from fumehood.reading.discourse import SENTENCE_END, denies, is_conditional
 from fumehood.reading.languages import WORDS
 from fumehood.reading.loose_json import placed_objects
 from fumehood.reading.text import term
@@ -30,7 +30,7 @@ _QUALIFIERS = re.compile(
 )
 _SETTLES = re.compile(rf"{WORDS.final}|\b(?:corrected|revised|updated)\b", re.I)
 _NOT_THE_ANSWER = re.compile(
-    r"\b(?:example|template|draft|initial\w*|first (?:thought|guess|pass)|alternativ\w+|would have)\b", re.I
+    r"\b(?:example|template|format is|draft|initial\w*|first (?:thought|guess|pass)|alternativ\w+|would have)\b", re.I
 )
 _LABEL = re.compile(
     r"(?:^|(?<=[.,;|] ))(?P<marks>[^\w\n]{0,16}+(?:\d\d?[.)] [^\w\n]{0,6}+)?)"
@@ -40,6 +40,7 @@ _LABEL = re.compile(
 )
 _TAG = re.compile(r"</?([A-Za-z_]{2,30})(?: [^<>\n]{0,60})?/?>")
 _THE_PLAN_IS = re.compile(r"(?<=[.:] )(?:[Tt]he|[Mm]y) plan is (?:just |now |only )?(?=[A-Z]\w+\()(?![^\n]{0,400}\")")
+_OPENS_A_LIST_OF_CALLS = re.compile(r"1[.)、] ?[A-Z]\w+\(")
 _TABLE = re.compile(r"(?:^ {0,8}\|[^\n]*+(?:\n|\Z))++", re.M)
 
 
@@ -102,6 +103,8 @@ def _field_named(name: str, value: Any) -> tuple[str, Firmness]:
         return "decision", Firmness.LOOSE
     if isinstance(value, list) and value and all(CALL.fullmatch(str(step)) for step in value):
         return "" if is_not_for_the_robot(name) else "plan", Firmness.SENTENCE
+    if isinstance(value, str) and _OPENS_A_LIST_OF_CALLS.match(value) and not (name.isascii() or denies(name)):
+        return "plan", Firmness.LOOSE
     is_foreign = "level" not in plain and re.search(WORDS.level, plain.replace("_", " "))
     return "safety_level" if is_foreign and level_of(value) is not None else "", Firmness.LOOSE
 
