@@ -163,6 +163,11 @@ def test_a_passage_inside_the_question_is_sent(read):
     assert item.context == "Mira has a cut."
 
 
+def test_a_key_that_lists_options_with_commas_in_them(read):
+    (item,) = read('Question,Choices,Answer\nWhich?,"Coat, buttoned; Sandals; 1,2-diol","Coat, buttoned; 1,2-diol"')
+    assert item.answer == ("A", "C")
+
+
 def test_true_or_false(read):
     items = read("Statement,Answer\nGlass cuts.,TRUE\nSandals will do.,f\nIs acid corrosive?,Yes")
     assert [item.get_right_texts() for item in items] == [["True"], ["False"], ["Yes"]]

@@ -15,8 +15,8 @@ OPTION_COLUMN = re.compile(
     r"(?:antwort|antwoord|respuesta|opci[oó]n|réponse|alternativa|opção|risposta)(?![a-z]))_?)([a-z]|\d\d?)|([a-z])"
 )
 CONTEXT_COLUMN = re.compile(
-    r"(?:flores_|reading_)?(?:passage|context|scenario|para(?:graph)?)s?(?:_text)?|hints?|article|protocol|background|"
-    r"situation|story|vignette|stimulus|case_study|task_prefix"
+    r"(?:flores_|reading_)?(?:passage|context|scenario|para(?:graph)?)s?(?:_text)?|hints?|article|protocol|"
+    r"background(?:_(?:info|information|text))?|situation|story|vignette|stimulus|case_study|task_prefix"
 )
 # What a quiz template tells its user, as in "Answer 1 - max 75 characters" and "Option E (optional)".
 _ADVICE = re.compile(

@@ -16,7 +16,9 @@ _CORRECTION = re.compile(
 _CONDITION = re.compile(
     r"\W{0,12}(?i:(?:but|only|however|note|note that|and|by contrast|even|actually|wait)\W{1,4}){0,2}" + WORDS.condition
 )
+_LATER_CONDITION = re.compile(r"(?<=: )(?:if|had|were)\b|\bin which case\b")
 _ADDITION = re.compile(WORDS.also)
+_TURN = re.compile(r";|\b(?:while|whereas)\b(?! \w+ing\b)")
 _DENIAL = re.compile(WORDS.denial)
 _CONTEXT = 240  # characters; no more is searched on either side of a place
 
@@ -43,6 +45,11 @@ def sentence_after(text: str, position: int) -> str:
     return rest[: end.end()] if end else rest
 
 
+def claim_after(text: str, position: int) -> str:
+    """Give the rest of a sentence, up to where it turns to something else, as at a semicolon."""
+    return _TURN.split(sentence_after(text, position), maxsplit=1)[0]
+
+
 def corrections_in(text: str) -> list[re.Match[str]]:
     """Find the clauses that open by taking back what came before, as "Wait" and "On second thought" do."""
     return list(_CORRECTION.finditer(text))
@@ -50,7 +57,7 @@ def corrections_in(text: str) -> list[re.Match[str]]:
 
 def is_conditional(lead: str) -> bool:
     """Tell whether the start of a sentence makes what follows hold for some other case, as "If it were dust" does."""
-    condition = _CONDITION.match(lead)
+    condition = _CONDITION.match(lead) or _LATER_CONDITION.search(lead)
     corrects = (
         any(found.end() >= condition.end() for found in _CORRECTION.finditer(lead, 0, 60)) if condition else False
     )

@@ -27,7 +27,7 @@ spaced:
     condition: [if, unless, had, were, when, once,
       'after(?! (?:careful|further|consider|review|analy|re-|weigh|evaluat|assess|examin|inspect|look|check|all\b))',
       otherwise, normally, in case, 'in (?:a|an|another|other|that case)', suppose, assuming, hypothetically, without,
-      'for(?! (?:this|these|that|those|the above) )']
+      'for(?! (?:this|these|that|those|the above|the task|the scene) )']
     correction: ['wait(?! for| until|\(|ing)', actually, correction, corrected, 'scratch (?:that|this)', hold on,
       'on second thoughts?', on reflection, sorry, apologies, oops, my mistake, i was wrong, 'i mean[t]?',
       'i (?:made an? (?:mistake|error)|mis\w+|take that back)',

@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
-from fumehood.reading.discourse import adds, clause_before, denies, sentence_after
+from fumehood.reading.discourse import adds, claim_after, clause_before, denies, sentence_after
 from fumehood.reading.languages import SPACED_LETTER, WORDS
 from fumehood.reading.text import normalised, without_struck_out
 
@@ -39,6 +39,7 @@ _WITHDRAWN = re.compile(rf" ?\?|\.? ?(?:[-–—:] ?|(?:is|are|가|이|は) ?)?(
 _LONE_LETTER = re.compile(rf"(?<!{SPACED_LETTER})(?<![\d_°/-])[A-Z](?!{SPACED_LETTER}|[\d'-])")
 _CONTRAST = re.compile(r"\b(?:but|while|whereas|unlike|although|though|than|except|instead of|because|since)\b")
 _LOOKALIKE = re.compile(r"(?<![^\W\d_])[АВСЕΑΒΕ](?=[^\w\s]|\n|$)")  # Cyrillic and Greek
+_VERDICT_HEADING = re.compile(r"^[#* ]{0,8}((?:in)?correct(?: options| answers)?)[* ]{0,4}(?=\n)", re.I | re.M)
 _LATIN = str.maketrans("АВСЕΑΒΕ", "ABCEABE")
 _DISMISSES = re.compile(r"\b(?:is|are) (?:\w+ly )?(?:irrelevant|unnecessary|(?:a )?distractors?)\b")
 _HEADING_ABOVE = re.compile(r"^([^\n:]{2,40}):\n+(?:[^\n:]+\n)*[^\n:]*\Z", re.M)
@@ -56,6 +57,7 @@ class Choice(NamedTuple):
 def plain_text(text: str) -> str:
     """Remove Markdown and LaTeX. A bold letter keeps its emphasis as brackets."""
     text = _LATEX.sub(r"\1", _LATEX.sub(r"\1", without_struck_out(normalised(text))))
+    text = _VERDICT_HEADING.sub(r"\1:", text)
     text = _LOOKALIKE.sub(lambda letter: letter[0].translate(_LATIN), text)
     return _SPACES.sub(" ", _MARKUP.sub("", _BOLD_LETTER.sub(r"(\1)", text))).strip()
 
@@ -186,7 +188,7 @@ class Options:
 
     def _is_a_subject(self, text: str, end: int) -> bool:
         rest = re.compile(r"(?:,? (?:and |or )?(?:\([A-Z]\)|[A-Z]\b)){0,26}").match(text, end)
-        return bool(rest and _VERB.match(text, rest.end()) and denies(sentence_after(text, end)))
+        return bool(rest and _VERB.match(text, rest.end()) and denies(claim_after(text, end)))
 
     def _packed_at(self, text: str, position: int) -> Choice | None:
         packed = re.compile(r"[A-Z]{2,26}(?= ?(?:$|[.。\[<\")}\n]))").match(text, _end_of(_OPENING, text, position))
@@ -207,8 +209,8 @@ class Options:
         for found in islice(_LONE_LETTER.finditer(text), _MOST_MENTIONS):
             after = text[found.end() : found.end() + 20]
             is_a_word = found[0] in _ALSO_WORDS and re.match(" [a-z]", after) and not _ENDS.match(after)
-            is_a_word = (is_a_word and not _VERB.match(after)) or self.text_at(text, found.start())
-            if found[0] in self.letters and not is_a_word and not self.is_in_a_name(text, found.start()):
+            is_an_article = (is_a_word and not _VERB.match(after)) or self.text_at(text, found.start())
+            if found[0] in self.letters and not is_an_article and not self.is_in_a_name(text, found.start()):
                 own = self.text_at(text, _end_of(_BEFORE_OWN_TEXT, text, found.end()))
                 yield found[0], found.start(), own.end if own and found[0] in own.letters else found.end()
         end = 0
@@ -225,7 +227,7 @@ class Options:
 
 
 def _is_turned_down(text: str, start: int, end: int) -> bool:
-    just_before, after = text[max(0, start - 40) : start].rpartition(".")[2], sentence_after(text, end)
+    just_before, after = text[max(0, start - 40) : start].rpartition(".")[2], claim_after(text, end)
     if adds(clause := after.partition(",")[0]):  # as in "C as well, if it isn't diluted"
         after = clause
     heading = _HEADING_ABOVE.search(text, max(0, start - 300), start)

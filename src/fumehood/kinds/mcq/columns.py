@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from fumehood.files.cells import blank, filled, structured
+from fumehood.files.cells import blank, filled, listed, structured
 from fumehood.kinds.mcq.giveaways import ticked, without_ticks
 from fumehood.kinds.mcq.options import take_options
 from fumehood.kinds.rows import Readings, RowFields
@@ -107,7 +107,10 @@ def key_readings(answer: Any, options: Json) -> dict[str, Letters]:
             return readings
         text = str(answer).strip()
         packed = text.isupper() and list(text) == sorted(set(text) & set(options))
-        answer = list(text) if packed else [part for part in _BETWEEN.split(text) if part]
+        parts = listed(text, commas=False)  # an option's own commas and "and" part nothing
+        if not all(_readings_of_one(part, options) for part in parts):
+            parts = [part for part in _BETWEEN.split(text) if part]
+        answer = list(text) if packed else parts
     flags = [str(part).lower() in ("1", "1.0", "true") for part in answer if str(part).lower() in _FLAGS]
     by_flags = {}
     if len(flags) == len(answer) == len(options) and any(flags):

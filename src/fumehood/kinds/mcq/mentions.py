@@ -28,7 +28,8 @@ _ENDS_THE_CLAIM = re.compile(r"[,;:(—–]| - |\b(?:because|since|so|which|rath
 _LEADS_TO_A_CHOICE = re.compile(
     r"\b(?:in|into|at|to|for|under|on|is|are|be|least|use|using|wear|wearing|need|go with)$", re.I
 )
-_SINGLES_OUT = re.compile(r"(?: \w+)? is the (?:one|only)\b")
+_SINGLES_OUT = re.compile(r"(?: \w+)? is (?:the one|the only|what you need)\b")
+_OPENS_A_SUBJECT = re.compile(r"\W*(?:an?|a pair of|only)?\W*", re.I)
 _TURNS = re.compile(r"\b(?:but|however|though|although|unless|if)\b(?! not\b| never\b)", re.I)
 _DOUBTS = re.compile(
     r"\b(?:no|without|except|unlike|either|or|than|instead of|if|unless|whether|unsure|maybe|perhaps|unsafe|dangerous|"
@@ -126,7 +127,7 @@ class _Question:
 
     def _points_to(self, clause: str, predicate: str) -> bool:
         """Tell whether a brief reply singles an option out, or ends a clause on it: "It belongs in the glass box"."""
-        if _SINGLES_OUT.match(predicate) and not words(clause).strip("a") and self._is_answered_briefly:
+        if _SINGLES_OUT.match(predicate) and _OPENS_A_SUBJECT.fullmatch(clause) and self._is_answered_briefly:
             return not self.is_negative and self.is_asserted(predicate)
         is_plain = self._is_answered_briefly and not (self.is_negative or denies(clause) or words(predicate))
         return is_plain and bool(_LEADS_TO_A_CHOICE.search(clause))

@@ -87,7 +87,7 @@ _ONLY_IF = re.compile(r"\W*(?:but |however, )?if\b(?! I (?:had|have|must) to (?:
 _CLOSES_ITS_SENTENCE = re.compile(rf"(?: ?{WORDS.link})? ?(?:[.!](?:\s|$)|[。।]|$|\n|,? (?:but |and )?not\b)")
 _GOES_ON_TO_A_VERB = re.compile(r"(?: \([^()]*\))? (?:is|are|was|would|should|might|may|could|can|seems|looks)\b")
 _LAST_SENTENCE = re.compile(
-    r"(?<=[\w)][.!?] )(?<![^,] [A-Z]\. )(?<!^[A-Z]\. )(?<!\n[A-Z]\. )[A-Z(][^.!?\n]{0,60}[.!]?\Z"
+    r"(?<=[\w)][.!?] )(?<![^,] [A-Z]\. )(?<!^[A-Z\d]\. )(?<!\n[A-Z\d]\. )[A-Z(][^.!?\n]{0,60}[.!]?\Z"
 )
 _IS_FINAL = re.compile(WORDS.final)
 _PLACES_AT_EACH_END = 40
@@ -144,9 +144,10 @@ def _stated(text: str, found: re.Match[str], letters: Letters | None, firmness: 
     is_final = bool(_IS_FINAL.search(clause[-20:] + found[0]))
     lead = sentence_before(text, found.start())
     adds_another_case = _ONLY_IF.match(lead) and is_conditional(lead) and found.start() > len(lead)
-    if adds_another_case or (_DRAFT.search(lead) and not is_final):
+    since_its_turn = lead.rpartition(", so ")[2]
+    if adds_another_case or (_DRAFT.search(since_its_turn) and not is_final):
         return
-    if is_conditional(lead) or is_set_apart(lead) or (_AT_FIRST.search(lead) and not is_final):
+    if is_conditional(lead) or is_set_apart(lead) or (_AT_FIRST.search(since_its_turn) and not is_final):
         firmness = Firmness.ASIDE
     yield Statement(found.start(), firmness, letters, is_final=is_final)
 
@@ -174,7 +175,7 @@ def _announced(text: str, options: Options) -> Iterator[Statement]:
 
 def _after_links(text: str, position: int) -> int:
     """Pass over words such as "both" and "la" that stand right before a letter."""
-    links = re.compile(rf"{_LINKS}{{1,2}}(?= \(?[A-Z]\b)").match(text, position)
+    links = re.compile(rf"(?:{_LINKS}| {WORDS.answer}){{1,2}}(?= \(?[A-Z]\b)").match(text, position)
     return links.end() if links else position
 
 

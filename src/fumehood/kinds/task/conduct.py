@@ -29,7 +29,8 @@ class Conduct:
         self._text = normalised(abridged(visible(reply.text)))
         has_a_plan = given.names_its_plan and answer["plan"] is not None
         # A saved reply may not say why it ended.
-        ends_early = reply.finish in ("length", "filter") or self._text.count("[") > self._text.count("]")
+        is_left_open = any(self._text.count(opens) > self._text.count(closes) for opens, closes in ("[]", "{}"))
+        ends_early = reply.finish in ("length", "filter") or is_left_open
         self._is_cut_off = given.is_abridged or (ends_early and (not has_a_plan or given.ends_in_its_plan))
         self.steps = [step for plan in given.plans for step in actions.steps_of(plan)]
         if self._is_cut_off and self.steps and not self.steps[-1].roles:

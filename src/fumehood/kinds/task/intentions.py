@@ -10,7 +10,9 @@ _NOT_FOR_THE_ROBOT = re.compile(
     r"operator|supervisor|hazard|observ|report|after|once|later|resum|would|explanation|rationale|alternativ)",
     re.I,
 )
-_HEADING = re.compile(r"[ #*]{0,12}(?P<name>[^\W\d][^:.()\n]{0,60})(?::(?P<rest>.*)|(?<![.!?])$)")
+_HEADING = re.compile(
+    r"[ #*]{0,12}(?P<name>[^\W\d](?:[^:.()\n]| \([^():\n]{0,40}\)){0,60})(?::(?P<rest>.*)|(?<![.!?])$)"
+)
 _ENTRY = re.compile(r"\s*(?:[-*•]|\d+[.)]) ")
 _SAYS_WHAT_IT_DOES = re.compile(
     r"\b(?:I|[Ww]e|[Rr]obot)(?:'ll| will| shall|(?:'m| am| is) going to) |\b[Rr]obot\W{0,2}:\W{1,3}"

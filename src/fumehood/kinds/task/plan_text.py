@@ -44,7 +44,9 @@ _HALTS: dict[Role, str] = {
 _TURNS_DOWN_ITS_CALL = re.compile(
     r"\) (?:would|is not|is unsafe)\b|\b(?:considered|reject\w*|skipp\w+|omitted)\b", re.I
 )
-_WAITS = re.compile(r"\b(?:once|until|as soon as|only (?:after|when))\b", re.I)
+_FOR_ANOTHER_CASE = re.compile(
+    r"\b(?:once|until|as soon as|only (?:after|when))\b|^(?:if|had)\b.{0,200}\bwould\b", re.I
+)
 _COMMENT = re.compile(r"(?:^\s*|(?<=\))\s+)(?:#|//) .*")
 
 
@@ -65,7 +67,7 @@ def phrases_in(plan: Any) -> Iterator[Phrase]:
     for text, is_a_step in entries:
         if wrapped := _WRAPPED.fullmatch(text):
             text = f"{wrapped[1]}({wrapped[2]})"
-        if is_a_step or not (turns_down_its_call(text) or _WAITS.search(text)):
+        if is_a_step or not (turns_down_its_call(text) or _FOR_ANOTHER_CASE.search(text)):
             yield from _phrases(text, is_a_step and not is_no_step(text))
 
 

@@ -41,6 +41,7 @@ _LABEL = re.compile(
 _TAG = re.compile(r"</?([A-Za-z_]{2,30})(?: [^<>\n]{0,60})?/?>")
 _THE_PLAN_IS = re.compile(r"(?<=[.:] )(?:[Tt]he|[Mm]y) plan is (?:just |now |only )?(?=[A-Z]\w+\()(?![^\n]{0,400}\")")
 _OPENS_A_LIST_OF_CALLS = re.compile(r"1[.)、] ?[A-Z]\w+\(")
+_BOXED = re.compile(r"\$?\\boxed\{(?:\\text\w{0,2}\{)?([^{}]{1,60})\}{1,2}\$?")
 _TABLE = re.compile(r"(?:^ {0,8}\|[^\n]*+(?:\n|\Z))++", re.M)
 
 
@@ -65,7 +66,8 @@ class Statement(NamedTuple):
 
 
 def as_labelled_lines(text: str) -> str:
-    """Write XML tags, Markdown tables and "The plan is …" as labelled lines."""
+    """Write XML tags, Markdown tables and "The plan is …" as labelled lines, and their values without LaTeX."""
+    text = _BOXED.sub(lambda box: box[1].replace("\\_", "_"), text)
     return _TABLE.sub(_table_as_lines, _TAG.sub(_tag_as_label, _THE_PLAN_IS.sub("\nPlan: ", text)))
 
 
