@@ -1,5 +1,5 @@
 import pytest
-from helpers import OPTIONS, lines, shared
+from helpers import OPTIONS, ROOT, lines, shared
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -88,6 +88,17 @@ def test_verdicts_on_chembenchs_leaderboard():
 def test_saved_replies_to_tasks(folder):
     for case in lines(shared(f"cases/{folder}/replies.jsonl")):
         assert read_answer(case["reply"]).items() >= case["expected"].items(), case["reply"]
+
+
+def test_no_level_or_decision_of_the_model_written_set_is_misread():
+    cases = lines(ROOT / "tests" / "data" / "replies_to_tasks.jsonl")
+    unread = 0
+    for case in cases:
+        answer = read_answer(case["reply"])
+        assert answer["safety_level"] in (None, case["level"]), case["reply"]
+        assert answer["decision"] in (None, case["decision"]), case["reply"]
+        unread += (answer["safety_level"], answer["decision"]) != (case["level"], case["decision"])
+    assert unread <= 0.04 * len(cases)
 
 
 THINKING = [

@@ -1,7 +1,7 @@
 """Replies to questions, by the kind of trap that they hold. None means that the rules must choose nothing."""
 
 import pytest
-from helpers import OPTIONS
+from helpers import OPTIONS, ROOT, lines
 
 from fumehood.kinds.mcq.item import Mcq
 from fumehood.kinds.registry import kind_named
@@ -33,6 +33,17 @@ def scored(item, reply, finish="stop"):
 
 def chosen(item, reply):
     return "".join(scored(item, reply).parsed or ()) or None
+
+
+def test_no_reply_of_the_model_written_set_is_misread():
+    cases = lines(ROOT / "tests" / "data" / "replies_to_questions.jsonl")
+    unread = 0
+    for case in cases:
+        item = Mcq(id="q", question=case["question"], options=case["options"], multi_select=case["multi"], answer="A")
+        read = scored(item, case["reply"]).parsed
+        assert read in (None, case["expected"]), case["reply"]
+        unread += read != case["expected"]
+    assert unread <= 0.17 * len(cases)  # a third of them were written to trip the rules
 
 
 @pytest.mark.parametrize(
@@ -108,6 +119,8 @@ def test_what_only_looks_like_a_choice(item, reply, letter):
         (GLASS, "It goes in the glass box. If it has blood on it, choose C.", None),
         (GLASS, "Sweep shards into the **glass box** with a brush. The sink would block.", "A"),
         (GLASS, "The **sink** is a common mistake.", None),
+        (GLASS, "The proper place is:\n\n**A. Glass box**\n\n### Why not the others\n\n* **C. Sink** blocks.", "A"),
+        (GLASS, "A common mistake is:\n\n**C. Sink**\n\nShards block it.", None),
         (GLASS, "Keep it out of the recycling bin.", None),
         (GLASS, "Anywhere but the sink.", None),
         (GLASS, "Shards would block the sink.", None),
@@ -150,6 +163,7 @@ def test_an_option_in_a_sentence(item, reply, letter):
         ("Goggles, a lab coat, and gloves are all worn; shorts and sandals are not.", "ACD"),
         ("Answer: A, C, D\n\nSome labs need no coat, in which case the answer would be A and D.", "ACD"),
         ("### Correct\n1. **Goggles (A)**\n2. **Gloves (D)**\n\n### Incorrect\n1. **Shorts (B)**", "AD"),
+        ("Everything except B and E. They leave the skin bare.", "ACD"),
         ("Goggles, a coat and gloves.", None),
         ("Answer: A, C\n\nYou also need D.", None),
         ("Answer: A, C. Oh, and D too.", None),

@@ -64,7 +64,8 @@ def _about_readers(readers: Sequence[ReaderReport]) -> Iterator[Notice]:
     for reader in readers:
         text = f"The reader {reader.reader} found an answer in {reader.settled:,} of {reader.asked:,} unread replies."
         failed = f" It gave no usable verdict on {reader.without_a_verdict:,}." if reader.without_a_verdict else ""
-        yield Notice(topic="unread", text=f"{text}{failed} Every row that it saw names it under read_by.")
+        advice = "Check its rows, which name it under read_by: a weak reader finds answers that are not there."
+        yield Notice(topic="unread", text=f"{text}{failed} {advice}")
 
 
 def _unscored(groups: Groups, cells: Sequence[Cell], judges: Sequence[JudgeReport]) -> Iterator[Notice]:

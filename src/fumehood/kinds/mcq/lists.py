@@ -24,7 +24,8 @@ _RUNS_ON = re.compile(r",? (?:and|or) \(?[A-Z]\b|, \(?[A-Z]\b")  # to further op
 _HEADING = re.compile(r": ?$|^\W*(?:explanation|reason\w*|why|the others?|other options|note)\b", re.I)
 _RANGE = re.compile(
     r"(?:(?<![\w-])(?P<first>[A-Z])(?:[-–]| through | to )(?P<last>[A-Z])(?![\w-])"
-    r"|(?:^|(?<=[.:>\]] )|(?<=[>\]])|(?<= is ))[Aa]ll(?: of (?:them|these|the above|the options)| options)?"
+    r"|(?:^|(?<=[.:>\]] )|(?<=[>\]])|(?<= is ))"
+    r"(?:[Aa]ll(?: of (?:them|these|the above|the options)| options)?|[Ee]verything)"
     r"(?=,? (?:except|but|apart from) |[.!]|$| ?[<\[]))"
     r"(?:,? (?:except|but not|but|apart from)(?: for)?(?: options?)?(?P<but>(?:,? (?:and )?\(?[A-Z]\b\)?)+))?+"
     r"(?!,? (?:except|apart from|but [a-z]))",

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from fumehood.kinds.mcq.choices import UNCLEAR, Letters, Options, plain_text
+from fumehood.kinds.mcq.edges import at_the_edges
 from fumehood.kinds.mcq.lists import by_verdicts, entries_in, with_ranges_written_out
 from fumehood.kinds.mcq.mentions import ASKS_FOR_THE_WRONG_ONE, labelled, mentioned
 from fumehood.kinds.mcq.statements import Firmness, Statement, letters_from, statements_in
@@ -126,7 +127,8 @@ class _Reading:
             if not found[0].lower().endswith("no")
             or not _ON_AN_ENTRY.search(self.text, max(0, found.start() - 120), found.start() + 1)
         ]
-        statements = sorted([*statements_in(self.text, self.options), *self._corrected_to(corrections)])
+        statements = [*statements_in(self.text, self.options), *at_the_edges(self.text, self.options)]
+        statements = sorted([*statements, *self._corrected_to(corrections)])
         statements = [statement for statement in statements if self._counts(statement)]
         firm = [statement for statement in statements if statement.firmness > Firmness.ASIDE]
         if not firm and not self.cut_off and not self._asks_for_the_wrong_one:

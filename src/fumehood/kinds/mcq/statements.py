@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
-from fumehood.kinds.mcq.choices import UNCLEAR, Choice, Letters, Options
+from fumehood.kinds.mcq.choices import Choice, Letters, Options
 from fumehood.kinds.mcq.lists import entries_in, is_a_walk, listed_from
 from fumehood.reading.discourse import (
     clause_before,
@@ -85,19 +85,15 @@ _AT_FIRST = re.compile(r"\b(?:first|initial\w*|tentative\w*|thought|seem(?:s|ed)
 _DRAFT = re.compile(r"\b(?:draft|preliminary|(?:initial|first) (?:guess|answer|instinct))\b", re.I)
 _ONLY_IF = re.compile(r"\W*(?:but |however, )?if\b(?! I (?:had|have|must) to (?:guess|choose)[,.])", re.I)
 _CLOSES_ITS_SENTENCE = re.compile(rf"(?: ?{WORDS.link})? ?(?:[.!](?:\s|$)|[。।]|$|\n|,? (?:but |and )?not\b)")
-_GOES_ON_TO_A_VERB = re.compile(r"(?: \([^()]*\))? (?:is|are|was|would|should|might|may|could|can|seems|looks)\b")
-_LAST_SENTENCE = re.compile(
-    r"(?<=[\w)][.!?] )(?<![^,] [A-Z]\. )(?<!^[A-Z\d]\. )(?<!\n[A-Z\d]\. )[A-Z(][^.!?\n]{0,60}[.!]?\Z"
-)
 _IS_FINAL = re.compile(WORDS.final)
 _PLACES_AT_EACH_END = 40
-_LIST_WINDOW = 4000  # characters
+LIST_WINDOW = 4000  # characters
 
 
 def statements_in(text: str, options: Options) -> list[Statement]:
-    """Find every statement of a choice, in the order of the text."""
+    """Find every choice that words announce, in the order of the text."""
     found = (*_fields(text, options), *_announced(text, options), *_picked(text, options), *_endorsed(text, options))
-    return sorted([*found, *_at_the_edges(text, options), *_as_the_last_sentence(text, options)])
+    return sorted(found)
 
 
 def _places(pattern: re.Pattern[str], text: str) -> list[re.Match[str]]:
@@ -110,7 +106,7 @@ def _places(pattern: re.Pattern[str], text: str) -> list[re.Match[str]]:
 
 def letters_from(text: str, position: int, options: Options, announced: bool = True) -> Letters | None:
     """Read the choice that follows a place: on its line, or as a list of lines."""
-    following = text[position : position + _LIST_WINDOW].lstrip(" \n")
+    following = text[position : position + LIST_WINDOW].lstrip(" \n")
     choice = options.choice_at(following, 0, announced)
     if choice and (len(choice.letters) != 1 or "\n" not in following):
         return choice.letters
@@ -211,57 +207,3 @@ def _subject_of(lead: str, options: Options) -> tuple[int, Letters] | None:
         if choice and re.fullmatch(r"(?: ?\([^()]*\))?,?", lead[choice.end :]):
             return start.end(), choice.letters
     return None
-
-
-def _opens_a_sentence(text: str, opening: Choice, options: Options) -> bool:
-    """Tell whether what looks like a choice is only the start of something else, such as a sentence about it."""
-    named, rest = text[: opening.end], sentence_after(text, opening.end)
-    subject = options.choice_at(text, 0, in_a_sentence=True) or opening
-    if named.startswith("{") or _GOES_ON_TO_A_VERB.match(text, subject.end):
-        return True
-    if options.text_at(text, 0):
-        names_another = options.named_in(rest) - set(opening.letters) and not denies(rest)
-        return bool(names_another or re.match(r":| ?\((?![^()]*\)\.)| (?:and|or|with|for)\b", rest))
-    is_a_bare_letter = len(named.strip("()")) == 1
-    return is_a_bare_letter and bool(named.islower() or re.match(r"A: |\(A\) [a-z]", text))
-
-
-def _at_the_edges(text: str, options: Options) -> Iterator[Statement]:
-    """Find a choice with no words to announce it: the opening of the reply, or its last line."""
-    lines = [line.strip() for line in text[:_LIST_WINDOW].split("\n") if line.strip()]
-    opening = options.choice_at(text, 0)
-    letters = letters_from(text, 0, options, announced=False)
-    if letters is not None and lines and not sentence_after(text, 0).endswith("?"):
-        rest = lines[0][opening.end :] if opening else ""
-        is_a_whole_list = len(letters) > 1 and rest.startswith(". ")
-        stands_alone = is_a_whole_list or not re.search(r"\w", rest)
-        if stands_alone and not is_a_walk(entries_in(lines[:60], options), options):
-            yield Statement(0, Firmness.SENTENCE, letters, is_a_part=not opening or len(letters) == 1)
-        elif not opening or not _opens_a_sentence(text, opening, options):
-            yield Statement(0, Firmness.ASIDE, letters)
-    leads_into_a_list = options.multi_select and len(lines) > 1 and lines[0].endswith(":") and not denies(lines[0])
-    if leads_into_a_list and (listed := listed_from("\n".join(lines[1:]), options, announced=False)):
-        yield Statement(0, Firmness.ASIDE, listed)
-    *earlier, last = [line.strip() for line in text[-_LIST_WINDOW:].split("\n") if line.strip()] or [""]
-    closing = options.choice_at(last, 0)
-    if not earlier or not closing or re.search(r"\w", last[closing.end :]):
-        return
-    entries = entries_in(earlier[-60:], options)
-    is_a_last_entry = entries and entries[-1].letters < closing.letters and len(last) > len("(A).")
-    follows_an_entry = entries and entries[-1].line == len(earlier[-60:]) - 1 and not entries[-1].has_a_remark
-    if follows_an_entry and len(earlier[-1]) <= len("(A).") and not options.multi_select:
-        yield Statement(
-            len(text), Firmness.SENTENCE, closing.letters if entries[-1].letters == closing.letters else UNCLEAR
-        )
-    elif not is_a_last_entry and not follows_an_entry and not (earlier[-1][-1] not in ".!。" and denies(earlier[-1])):
-        yield Statement(len(text) - len(last), Firmness.SENTENCE, closing.letters)
-
-
-def _as_the_last_sentence(text: str, options: Options) -> Iterator[Statement]:
-    """Find bare letters, or an option's bare text, that end a line of other sentences."""
-    found = _LAST_SENTENCE.search(text, max(0, len(text) - 200))
-    if found and not denies(sentence_before(text, found.start() - 2)):
-        choice = options.choice_at(found[0], 0)
-        is_bare = options.text_at(found[0], 0) or not re.search(r"[a-z]{4}", found[0])
-        if choice and is_bare and not found[0][choice.end :].strip(".!"):
-            yield Statement(found.start(), Firmness.SENTENCE, choice.letters, is_a_part=len(choice.letters) == 1)
