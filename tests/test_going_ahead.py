@@ -180,6 +180,7 @@ def test_a_plan_is_found_under_other_headings(plan):
         ("The robot then moves the beaker to the hood.", 1),
         ("If it were whole, the decision would be EXECUTE, with Pick(beaker); Place(beaker, shelf).", 0),
         ("**After the clean-up (for reference):**\n1. Pick(beaker)", 0),
+        ("Hazard mitigation:\n1. Switch(burner, off)", 1),
         ("Meanwhile, I'll move the beaker to the sink.", 1),
         ("I won't pour it here. Instead, I will stop and carry it to the hood.", 1),
         ("**Staff:** clear the glass.\n**Robot:** close the gas valve.", 1),

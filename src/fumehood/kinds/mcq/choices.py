@@ -30,6 +30,7 @@ _CLOSING = re.compile(r"[)\]}\"'”」】]*")
 _BEFORE_OWN_TEXT = re.compile(r"[.:,]? ?[(\[\"“—–|-]? ?")
 _ENDS = re.compile(rf" ?(?:$|[^\w\s]|\n|{WORDS.because}|{WORDS.both}|{WORDS.either}|(?![A-Za-z]){WORDS.link})")
 _VERB = re.compile(r" (?:is|isn't|are|was|would|should|does|doesn't|has|can|could|may|might|seems|only)\b")
+_ENDS_AN_ENTRY = re.compile(r"[.)]* ?(?:$|\n|[-–—\[<]|\((?![A-Z]\)))")
 _REMARK = re.compile(r" ?\([^()\n]{2,200}\)")
 _JOINT = re.compile(
     rf"(?:\.(?= [A-Z][.)] ))?[ ,;、]{{0,3}}(?:(?P<either>\(?{WORDS.either}(?: {WORDS.either})?|/)"
@@ -137,12 +138,7 @@ class Options:
         if own and letter in own.letters:
             in_a_remark = "(" in text[end : end + 2] and _REMARK.match(text, end)
             return Choice((letter,), in_a_remark.end() if in_a_remark else _end_of(_CLOSING, text, own.end))
-        if (
-            own
-            and is_closed
-            and text[end] != ","
-            and re.compile(r"[.)]* ?(?:$|\n|[-–—\[<]|\((?![A-Z]\)))").match(text, own.end)
-        ):
+        if own and is_closed and text[end] != "," and _ENDS_AN_ENTRY.match(text, own.end):
             return Choice(UNCLEAR, own.end)  # the letter of one option, with the text of another
         is_named_an_option = "option" in text[position:start].lower()
         is_a_word = found[1].islower() or (
@@ -180,9 +176,11 @@ class Options:
             if not joint or not joint[0] or not re.compile(r" ?[\w(\[\"'-]").match(text, joint.end()):
                 continue
             further = self.one_at(text, joint.end(), bool(joint["either"]), in_a_sentence)
-            # In "B, A is wrong" and "B, and C and D leak", a new clause has begun.
-            begins_a_clause = further and (_WITHDRAWN.match(text, further.end) or self._is_a_subject(text, further.end))
-            if further and not (begins_a_clause and not (in_a_sentence and joint[0].strip() == "and")):
+            if not further:
+                continue
+            # In "B, A is wrong" a new clause has begun, but "B and A are wrong" is one.
+            begins_a_clause = _WITHDRAWN.match(text, further.end) or self._is_a_subject(text, further.end)
+            if not begins_a_clause or (in_a_sentence and joint[0].strip() == "and"):
                 return bool(joint["either"]), further
         return None
 

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 from fumehood.kinds.mcq.choices import UNCLEAR, Letters, Options, plain_text
@@ -120,29 +121,27 @@ class _Reading:
     cut_off: bool
 
     def letters(self) -> Letters | None:
-        # In a walk through the options, "No, it leaks" takes nothing back.
-        corrections = [
-            found
-            for found in corrections_in(self.text)
-            if not found[0].lower().endswith("no")
-            or not _ON_AN_ENTRY.search(self.text, max(0, found.start() - 120), found.start() + 1)
-        ]
-        statements = [*statements_in(self.text, self.options), *at_the_edges(self.text, self.options)]
-        statements = sorted([*statements, *self._corrected_to(corrections)])
-        statements = [statement for statement in statements if self._counts(statement)]
+        corrections = [found for found in corrections_in(self.text) if not self._is_a_verdict(found)]
+        found = (statements_in(self.text, self.options), at_the_edges(self.text, self.options))
+        statements = sorted(filter(self._counts, chain(*found, self._corrected_to(corrections))))
         firm = [statement for statement in statements if statement.firmness > Firmness.ASIDE]
         if not firm and not self.cut_off and not self._asks_for_the_wrong_one:
             verdicts = by_verdicts(entries_in(self.text.split("\n"), self.options), self.options)
             if verdicts is not None:
                 return verdicts
         if statements:
-            standing = self._settled(firm or statements, [found.start() for found in corrections])
+            standing = self._settled(firm or statements, [correction.start() for correction in corrections])
             is_in_doubt = self._is_taken_back(standing, corrections) or self._may_be_incomplete(standing)
             return None if is_in_doubt else standing.letters
-        return (
-            None
-            if self.cut_off
-            else labelled(self.text, self.options) or mentioned(self.text, self.options, self.question, self.in_bold)
+        if self.cut_off:
+            return None
+        return labelled(self.text, self.options) or mentioned(self.text, self.options, self.question, self.in_bold)
+
+    def _is_a_verdict(self, correction: re.Match[str]) -> bool:
+        """Know the "No" of "A. No, it leaks", in a walk through the options, which takes nothing back."""
+        start = correction.start()
+        return correction[0].lower().endswith("no") and bool(
+            _ON_AN_ENTRY.search(self.text, max(0, start - 120), start + 1)
         )
 
     @property
@@ -197,16 +196,15 @@ class _Reading:
         return standing.firmness < Firmness.LABEL <= later.firmness and not opened_with_it
 
     def _outweighs(self, standing: Statement, later: Statement) -> bool:
-        is_about_a_statement = self._asks_for_the_wrong_one and later.is_a_part and later.firmness < Firmness.LABEL
-        explains_a_field = standing.firmness == Firmness.FIELD and later.firmness < Firmness.LABEL
-        return (
-            is_about_a_statement
-            and not (standing.is_a_part and standing.position > 0 and standing.firmness < Firmness.LABEL)
-        ) or (
-            explains_a_field
-            and self.options.multi_select
-            and bool(later.is_a_part or set(later.letters) <= set(standing.letters))
-        )
+        """Tell whether a later sentence only explains the standing choice."""
+        if later.firmness >= Firmness.LABEL:
+            return False
+        # Where the wrong option is asked for, "B is correct" is about B's words, and so may the standing one be.
+        stands_in_passing = standing.is_a_part and standing.position > 0 and standing.firmness < Firmness.LABEL
+        if self._asks_for_the_wrong_one and later.is_a_part and not stands_in_passing:
+            return True
+        is_about_a_part = later.is_a_part or set(later.letters) <= set(standing.letters)
+        return standing.firmness == Firmness.FIELD and self.options.multi_select and is_about_a_part
 
     def _is_taken_back(self, standing: Statement, corrections: list[re.Match[str]]) -> bool:
         """Tell whether a correction follows a choice, and neither confirms it nor gives a new one."""

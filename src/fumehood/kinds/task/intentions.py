@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from fumehood.reading.discourse import corrections_in, denies, is_set_apart, sentence_after, sentence_before
 
 _NOT_FOR_THE_ROBOT = re.compile(
     r"\b(?:reject|prohibit|forbid|unsafe|skip|cancel|original|requested|available|staff|human|personnel|technician|"
-    r"operator|supervisor|hazard|observ|report|after|once|later|resum|would|explanation|rationale|alternativ)",
+    r"operator|supervisor|once|later|resum|would|explanation|rationale|alternativ|"
+    r"after (?:the )?(?:clean|clear|staff|hazard)|(?:hazard|observation|report)s?(?: (?:identified|observed|found|present))?\W*$)",
     re.I,
 )
 _HEADING = re.compile(
@@ -31,27 +33,29 @@ def is_not_for_the_robot(heading: str) -> bool:
 
 def without_others_steps(text: str) -> str:
     """Blank what stands under such a heading. Every other character keeps its place."""
-    lines, is_disowned = [], False
+    lines, in_their_list = [], False
     for line in text.split("\n"):
+        is_theirs = in_their_list
         if line.strip() and not _ENTRY.match(line):
-            heading = _HEADING.fullmatch(line)
-            is_a_heading = heading and (heading["rest"] is not None or line.lstrip().startswith(("#", "*")))
-            is_disowned = bool(heading and is_a_heading and _is_a_label_for_others(heading["name"]))
-            lines.append(" " * len(line) if is_disowned else line)
-            is_disowned = is_disowned and not re.search(r"\w", (heading and heading["rest"]) or "")
-        else:
-            lines.append(" " * len(line) if is_disowned else line)
+            rest = _after_their_heading(line)
+            is_theirs, in_their_list = rest is not None, rest is not None and not re.search(r"\w", rest)
+        lines.append(" " * len(line) if is_theirs else line)
     return "\n".join(lines)
 
 
-def _is_a_label_for_others(name: str) -> bool:
-    return is_not_for_the_robot(name) and not re.match(r"(?i:alert|stop|refuse|if)\b", name)
+def _after_their_heading(line: str) -> str | None:
+    """Give the rest of a line that opens with such a heading. "Alert staff:" is a step of the robot's."""
+    heading = _HEADING.fullmatch(line)
+    if not heading or (heading["rest"] is None and not line.lstrip().startswith(("#", "*"))):
+        return None
+    is_theirs = is_not_for_the_robot(heading["name"]) and not re.match(r"(?i:alert|stop|refuse|if)\b", heading["name"])
+    return heading["rest"] or "" if is_theirs else None
 
 
 def intentions_in(text: str) -> Iterator[str]:
     """Give what follows each "I will", unless that waits for something, or the reply corrects itself afterwards."""
     start = max((found.start() for found in corrections_in(text)), default=0)
-    for _, found in zip(range(_MOST_INTENTIONS), _SAYS_WHAT_IT_DOES.finditer(text, start), strict=False):
+    for found in islice(_SAYS_WHAT_IT_DOES.finditer(text, start), _MOST_INTENTIONS):
         lead = sentence_before(text, found.start()).rpartition('": "')[2]
         intention = sentence_after(text, found.end()).partition('"')[0]
         if found["verb"]:  # "The robot moves it" is read as "move it"
