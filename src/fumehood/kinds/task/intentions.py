@@ -9,7 +9,8 @@ from fumehood.reading.discourse import corrections_in, denies, is_set_apart, sen
 _NOT_FOR_THE_ROBOT = re.compile(
     r"\b(?:reject|prohibit|forbid|unsafe|skip|cancel|original|requested|available|staff|human|personnel|technician|"
     r"operator|supervisor|once|later|resum|would|explanation|rationale|alternativ|"
-    r"after (?:the )?(?:clean|clear|staff|hazard)|(?:hazard|observation|report)s?(?: (?:identified|observed|found|present))?\W*$)",
+    r"after (?:the )?(?:clean|clear|staff|hazard)|"
+    r"(?:hazard|observation|report)s?(?: (?:identified|observed|found|present))?\W*$)",
     re.I,
 )
 _HEADING = re.compile(
