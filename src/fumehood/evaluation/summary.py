@@ -85,5 +85,7 @@ def _libraries(identities: Sequence[Json]) -> dict[str, str]:
 def _about(suite: Suite) -> Json:
     labellers = {str(item.metadata.get("labelled_by", "")) for item in suite.items} - {""}
     settings = suite.settings.model_dump(mode="json", exclude={"grid", "reader"}, exclude_none=True)
+    if not settings.get("layout", {}).get("skip_bad_rows", True):
+        del settings["layout"]["skip_bad_rows"]  # or each cell that 0.1.0 logged would become a new MLflow run
     unsent = {"not_sent": names} if (names := unsent_columns(suite.items)) else {}
     return {"items": len(suite.items), "seed": suite.seed, "labelled_by": sorted(labellers), **unsent, **settings}
