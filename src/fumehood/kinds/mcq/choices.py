@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -89,7 +89,8 @@ class Options:
         parts = {letter: plain_text(text).lower().rstrip(".").rpartition(" ") for letter, text in options.items()}
         if len({noun for _, _, noun in parts.values()}) == 1 and all(len(kind) > 3 for kind, _, _ in parts.values()):
             self.forms = {letter: forms | {parts[letter][0]} for letter, forms in self.forms.items()}
-        self.longest = max((len(form) for forms in self.forms.values() for form in forms), default=0)
+        self._every_form = tuple(form for forms in self.forms.values() for form in forms)
+        self.longest = max(map(len, self._every_form), default=0)
         self._names = " ".join(options.values())
 
     def is_in_a_name(self, text: str, position: int) -> bool:
@@ -111,6 +112,8 @@ class Options:
     def text_at(self, text: str, position: int) -> Choice | None:
         """Find the options with the longest text that stands whole at a place. Several may have the same."""
         window = text[position : position + self.longest + 2].lower()
+        if not window.startswith(self._every_form):  # as at nearly every place
+            return None
         found = [
             (len(form), letter)
             for letter, forms in self.forms.items()
@@ -220,8 +223,14 @@ class Options:
     @cached_property
     def _any_text(self) -> re.Pattern[str]:
         """Match where an option's words begin. "No" or "2" would turn up in any text."""
-        openings = {re.escape(form[:12]) for forms in self.forms.values() for form in forms if len(form) > 3}
+        openings = {re.escape(form[:12]) for form in self._every_form if len(form) > 3}
         return re.compile(rf"(?<![A-Za-z0-9])(?=(?:{'|'.join(sorted(openings)) or '(?!)'}))", re.I)
+
+
+@lru_cache(maxsize=1024)
+def options_of(lettered: tuple[tuple[str, str], ...], multi_select: bool) -> Options:
+    """Index a question's options, once for all the replies to it."""
+    return Options(dict(lettered), multi_select)
 
 
 def _is_turned_down(text: str, start: int, end: int) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
-from fumehood.kinds.mcq.choices import UNCLEAR, Letters, Options, plain_text
+from fumehood.kinds.mcq.choices import UNCLEAR, Letters, Options, options_of, plain_text
 from fumehood.kinds.mcq.edges import at_the_edges
 from fumehood.kinds.mcq.lists import by_verdicts, entries_in, with_ranges_written_out
 from fumehood.kinds.mcq.mentions import ASKS_FOR_THE_WRONG_ONE, labelled, mentioned
@@ -50,7 +50,7 @@ def read_choice(
         return (alone,)
     text = abridged(without_thinking(reply)).replace(BOX_OPENS, "\\boxed{").replace(BOX_CLOSES, "}")
     text = _before_next_question(text, question)
-    offered = Options(options, multi_select)
+    offered = options_of(tuple(options.items()), multi_select)
     in_bold = [plain_text(found) for found in _BOLD.findall(text)[:50]]
     text = _before_other_options(offered.with_names_unmarked(plain_text(_with_json_as_tags(text))), offered)
     text = with_ranges_written_out(text, offered) if multi_select else text
