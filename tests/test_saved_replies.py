@@ -123,6 +123,7 @@ def test_openais_batch_output(score):
         ({"reply": ["B"]}, ["B"]),
         ({"reply": None, "error": "timed out"}, "failed"),
         ({"reply": "Error code: 429", "Status": "error"}, "failed"),
+        ({"reply": "", "Status": "timeout"}, "failed"),
         ({"reply": "B", "error": "None"}, ["B"]),
         ({"reply": "B", "error": True}, ["B"]),
         ({"reply": "Let me", "finish_reason": "length"}, "truncated"),

@@ -86,8 +86,8 @@ def _cell(fields: Json, name: str) -> str:
 def _error_in(fields: Json) -> str:
     """Say why a row has no reply, if it has none. A mere mark beside a reply may mean "wrong", and is no error."""
     error, has_a_reply = fields.get("error"), not blank(fields.get("reply"))
-    if _cell(fields, "status").strip().lower() in _FAILED:
-        return error_text(error or fields.get("reply") or fields["status"])
+    if (status := _cell(fields, "status")).strip().lower() in _FAILED:
+        return error_text(error or fields.get("reply") or status)
     if not error or blank(error) or str(error).strip().lower() in _NO_ERROR:
         return "its row in the sheet is not filled in" if set(SHEET_COLUMNS) <= set(fields) and not has_a_reply else ""
     return "" if has_a_reply and str(error).strip().lower() in _MARKS else error_text(error)
