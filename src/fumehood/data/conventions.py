@@ -28,12 +28,12 @@ def settled(readings: Mapping[str, Readings]) -> Iterator[tuple[str, set[Any]]]:
             yield place, {each.by_convention[name] for name in fitting}
 
 
+def _fits_only_rivals(readings: Readings) -> bool:
+    return set(readings.by_convention) <= set(readings.rivals)
+
+
 def _rival_that_fits(readings: Mapping[str, Readings]) -> set[str]:
-    bound = {
-        place: set(each.by_convention)
-        for place, each in readings.items()
-        if set(each.by_convention) <= set(each.rivals)
-    }
+    bound = {place: set(each.by_convention) for place, each in readings.items() if _fits_only_rivals(each)}
     only = {next(iter(names)): place for place, names in reversed(bound.items()) if len(names) == 1}
     if len(only) > 1:
         ways = " and ".join(f"{place} fits only a {name}" for name, place in only.items())
@@ -45,7 +45,7 @@ def _rival_that_fits(readings: Mapping[str, Readings]) -> set[str]:
 
 def about_a_guess(readings: Mapping[str, Readings]) -> list[str]:
     """Say so if no row rules out either rival, and the likeliest was taken."""
-    bound = [each for each in readings.values() if set(each.by_convention) <= set(each.rivals)]
+    bound = [each for each in readings.values() if _fits_only_rivals(each)]
     if not bound or not all(each.likeliest and len(each.by_convention) > 1 for each in bound):
         return []
     return [f"Each {bound[0].field} is read as a {bound[0].likeliest}, as the columns are, though no row proves it."]

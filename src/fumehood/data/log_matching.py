@@ -62,7 +62,8 @@ class Matcher:
             or_its_words = ", or this question" if texts else ""
             raise ValueError(f"id: no item has the id {identifier(logged.ids[0])!r}{or_its_words}")
         fits = {item.id: (*_agreement(item, logged), len(_asked(item)), item in by_id) for item in found}
-        first, *others = [name for name, fit in fits.items() if fit == max(fits.values())]
+        best = max(fits.values())
+        first, *others = [name for name, fit in fits.items() if fit == best]
         if others and self._items[first] not in by_id:
             raise ValueError(f"its question is that of both {first} and {others[0]}, and its id is neither's")
         return self._items[first]

@@ -107,14 +107,14 @@ def _is_by_column(document: Json) -> bool:
 
 
 def _members(document: Any) -> Iterator[tuple[str, Any]]:
-    if isinstance(document, dict) and (_is_by_column(document) or not _FIELDS_OF_ONE & set(document)):
+    if isinstance(document, dict) and _is_by_column(document):
+        numbers = next(iter(document.values()))
+        document = [{name: column.get(number) for name, column in document.items()} for number in numbers]
+    elif isinstance(document, dict) and not _FIELDS_OF_ONE & set(document):
         lists = [got for got in document.values() if isinstance(got, list) and got and isinstance(got[0], dict)]
         if len(lists) == 1:
             context = {name: got for name, got in document.items() if CONTEXT_COLUMN.fullmatch(plain(name))}
             document = [context | entry if context and isinstance(entry, dict) else entry for entry in lists[0]]
-        elif _is_by_column(document):
-            numbers = next(iter(document.values()))
-            document = [{name: column.get(number) for name, column in document.items()} for number in numbers]
         elif document and all(isinstance(got, dict) for got in document.values()):
             document = [{"id": name, **got} for name, got in document.items()]
     entries = document if isinstance(document, list) else [document]
