@@ -61,6 +61,9 @@ class Matcher:
                 raise ValueError(f"it has the id of the item {by_id[0].id}, but asks another question")
             or_its_words = ", or this question" if texts else ""
             raise ValueError(f"id: no item has the id {identifier(logged.ids[0])!r}{or_its_words}")
+        wordings = dict.fromkeys(words(item.instruction) for item in found if isinstance(item, Task))
+        twins = [item for wording in wordings for item in self._by_wording[wording] if isinstance(item, Task)]
+        found = _with_the_scene_shown(texts, twins) or found
         fits = {item.id: (*_agreement(item, logged), len(_asked(item)), item in by_id) for item in found}
         best = max(fits.values())
         first, *others = [name for name, fit in fits.items() if fit == best]
@@ -73,6 +76,14 @@ def _stands_in(texts: Sequence[str], item: Item) -> bool:
     """Tell whether a prompt holds an item's words. A template may put its own between their lines."""
     lines = [line for line in map(words, _asked(item).splitlines()) if line]
     return any(all(f" {line} " in f" {text} " for line in lines) for text in texts)
+
+
+def _with_the_scene_shown(texts: Sequence[str], tasks: Sequence[Task]) -> list[Item]:
+    """Keep the tasks whose description is logged. A safe scene's may be only the start of its hazardous twin's."""
+    scenes = {words(task.description) for task in tasks} - {""}
+    shown = [scene for scene in scenes if any(f" {scene} " in f" {text} " for text in texts)]
+    whole = {scene for scene in shown if not any(scene != other and scene in other for other in shown)}
+    return [task for task in tasks if words(task.description) in whole]
 
 
 def _agreement(item: Item, logged: Logged) -> tuple[bool, bool]:
@@ -116,5 +127,10 @@ def reply_to(item: Item, logged: Logged) -> Reply:
 def lacks_the_context(item: Item, logged: Logged) -> bool:
     """Tell whether a log holds what was asked, and the item's context is not in it."""
     asked = words(logged.prompt or " ".join(logged.texts))
-    passages = item.context.split("\n\n") if isinstance(item, Mcq) else []
-    return bool(asked) and not all(words(passage) in asked for passage in passages)
+    return bool(asked) and not all(words(passage) in asked for passage in _needed_context(item).split("\n\n"))
+
+
+def _needed_context(item: Item) -> str:
+    if isinstance(item, Task):
+        return "" if item.images else item.description
+    return item.context if isinstance(item, Mcq) else ""
