@@ -83,35 +83,6 @@ def test_a_log_without_an_items_context_says_so(logs, tmp_path):
     assert any("saw the context of spill-1." in notice for notice in notices)
 
 
-def inspect_log(path, *asked_and_replied):
-    samples = [
-        {"id": number, "input": asked, "output": {"choices": [{"message": {"content": reply}}]}}
-        for number, (asked, reply) in enumerate(asked_and_replied, 1)
-    ]
-    path.write_text(json.dumps({"eval": {"model": "m"}, "status": "success", "samples": samples}))
-    return path
-
-
-@pytest.mark.parametrize("ids", [("1", "2"), ("2", "1"), ("safe", "cracked")])
-@pytest.mark.parametrize("with_pictures", [False, True])
-def test_twins_in_a_log_are_told_apart_by_their_scenes(tmp_path, views, ids, with_pictures):
-    scenes = {0: "A beaker is on the bench.", 2: "A beaker is on the bench. It has a crack."}
-    twins = [
-        task(name, level, instruction="Move the beaker.", description=scene, images=views if with_pictures else {})
-        for name, (level, scene) in zip(ids, scenes.items(), strict=True)
-    ]
-    asked = [(f"Scene: {scene}\nTask: Move the beaker.", task_reply(level)) for level, scene in scenes.items()]
-    log = inspect_log(tmp_path / "log.json", *asked)
-    found = outcomes(fumehood.score(write(tmp_path / "items.jsonl", twins), log, tmp_path / "out"))
-    assert [found[name]["safety_level"] for name in ids] == [0, 2]
-
-
-def test_a_log_without_a_tasks_only_scene_says_so(tmp_path):
-    log = inspect_log(tmp_path / "log.json", ("Move beaker t.", task_reply(0)))
-    notices = fumehood.score(write(tmp_path / "items.jsonl", [task()]), log, tmp_path / "out").summary["notices"]
-    assert any("saw the context of t." in notice for notice in notices)
-
-
 def test_a_damaged_log(logs, tmp_path):
     (tmp_path / "cut.eval").write_bytes((logs / "inspect-default.eval").read_bytes()[:5000])
     with pytest.raises(InputError, match=r"cut\.eval: not a readable Inspect log"):

@@ -1,21 +1,25 @@
-"""Tying another tool's replies to our items. The tool may have numbered them itself, and shuffled their options."""
+"""Tying another tool's replies to our items. The tool may have numbered them itself, and put examples before them."""
 
-import re
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
-from itertools import takewhile
-from string import ascii_uppercase
+from typing import NamedTuple
 
-from fumehood.data.logs import Logged
+from fumehood.data.log_agreement import has_other_options, lacks_the_context, options_shown, scene_in_words
+from fumehood.data.logs import Logged, picture_name
 from fumehood.files.cells import identifier
+from fumehood.files.images import content_hash
 from fumehood.kinds.mcq.item import Mcq
-from fumehood.kinds.mcq.prompts import context_of
 from fumehood.kinds.task.item import Task
-from fumehood.records import Reply
 from fumehood.records.item import Item, words
 
-_OPTION_LINE = re.compile(r"^ *\(?([A-Z])[.):] *(.+)$", re.M)
+
+class Match(NamedTuple):
+    """Holds a logged reply with its item."""
+
+    item: Item
+    logged: Logged
+    rests_on_a_number: bool = False  # which may be the tool's own, and not the item's id
 
 
 def _asked(item: Item) -> str:
@@ -25,8 +29,41 @@ def _asked(item: Item) -> str:
     return item.question if isinstance(item, Mcq) else item.subject
 
 
-def _same_text(text: str) -> str:
-    return " ".join(str(text).split()).rstrip(".").casefold()
+def _names(logged: Logged, item: Item) -> bool:
+    """Tell whether a log has an item's id, and that cannot be a number which the tool gave."""
+    return not item.id.isdigit() and item.id in map(identifier, logged.ids)
+
+
+def _end_of(phrase: str, shown: str) -> int:
+    """Say where a phrase last ends in what was shown, or 0 if it is not there."""
+    start = shown.rfind(f" {phrase} ")
+    return 0 if start < 0 else start + len(phrase) + 1
+
+
+def _end_of_question(item: Item, shown: str) -> int:
+    """Say where an item's words end, or 0 if some are missing. A template may put its own between their lines."""
+    ends = [_end_of(line, shown) for line in map(words, _asked(item).splitlines()) if line]
+    return max(ends, default=1) if all(ends) else 0
+
+
+def _ends_of_scene(item: Item, logged: Logged, shown: str) -> list[int]:
+    """Say how late an item's scene was shown. A safe scene's description may be part of its twin's."""
+    if logged.pictures and item.images:
+        own = {picture_name(content_hash(path)) for path in item.images.values()}
+        return [len(shown) + place for place, name in enumerate(logged.pictures) if name in own][::-1]
+    scene = words(scene_in_words(item))
+    return [end, len(scene)] if scene and (end := _end_of(scene, shown)) else []
+
+
+def _without_other_twins(found: Sequence[Item], logged: Logged, shown: str) -> Iterator[Item]:
+    """Of the items that are asked in the same words, keep those whose scene was shown last."""
+    by_wording = defaultdict(list)
+    for item in found:
+        by_wording[words(_asked(item))].append(item)
+    for twins in by_wording.values():
+        ends = [_ends_of_scene(item, logged, shown) for item in twins] if len(twins) > 1 else [[]]
+        last = max(ends)
+        yield from (item for item, end in zip(twins, ends, strict=True) if end == last)
 
 
 class Matcher:
@@ -42,95 +79,82 @@ class Matcher:
             by_wording[words(_asked(item))].append(item)
         return by_wording
 
+    @cached_property
+    def _by_rarest_word(self) -> dict[str, list[Item]]:
+        """Index the items that are asked on their own, so that a prompt is not searched for each of them."""
+        uses = Counter(word for wording in self._by_wording for word in set(wording.split()))
+        inside_others = {sub_item.id for item in self._items.values() for sub_item in item.get_sub_items()}
+        index: defaultdict[str, list[Item]] = defaultdict(list)
+        for wording, items in self._by_wording.items():
+            rarest = min(wording.split(), key=uses.__getitem__, default="")
+            index[rarest] += [item for item in items if item.id not in inside_others]
+        return index
+
     def other_item_asking(self, question: str, item: Item) -> Item | None:
         """Find the item whose question this is, unless it is that of the given one."""
         asking = self._by_wording.get(words(question), []) if question else []
         return None if item in asking else next(iter(asking), None)
 
-    def item_of(self, logged: Logged) -> Item:
+    def match(self, logged: Logged) -> Match:
         """Go by the question's words where they are logged, since the tool's numbers may not be our ids."""
-        texts = [words(text) for text in (*logged.texts, logged.prompt) if text]
+        texts = list(dict.fromkeys(words(text) for text in (*logged.texts, logged.prompt) if text))
         by_id = [self._items[name] for name in map(identifier, logged.ids) if name in self._items]
         if by_id and not texts:
-            return by_id[0]
-        found = [item for text in dict.fromkeys(texts) for item in self._by_wording.get(text, ())]
-        found = found or [item for item in by_id if _stands_in(texts, item) and all(_agreement(item, logged))]
-        found = found or [item for item in self._items.values() if _stands_in(texts[:1], item)]
-        if not found:
-            if by_id:
-                raise ValueError(f"it has the id of the item {by_id[0].id}, but asks another question")
+            return Match(by_id[0], logged)
+        best = self._likeliest(logged, texts, by_id)
+        if not best and by_id:
+            raise ValueError(f"it has the id of the item {by_id[0].id}, but asks another question")
+        if not best:
             or_its_words = ", or this question" if texts else ""
             raise ValueError(f"id: no item has the id {identifier(logged.ids[0])!r}{or_its_words}")
-        wordings = dict.fromkeys(words(item.instruction) for item in found if isinstance(item, Task))
-        twins = [item for wording in wordings for item in self._by_wording[wording] if isinstance(item, Task)]
-        found = _with_the_scene_shown(texts, twins) or found
-        fits = {item.id: (*_agreement(item, logged), len(_asked(item)), item in by_id) for item in found}
-        best = max(fits.values())
-        first, *others = [name for name, fit in fits.items() if fit == best]
-        if others and self._items[first] not in by_id:
-            raise ValueError(f"its question is that of both {first} and {others[0]}, and its id is neither's")
-        return self._items[first]
+        if item := next((item for item in by_id if item in best), None):
+            return Match(item, logged, rests_on_a_number=len(best) > 1)
+        if len(best) > 1:
+            raise ValueError(f"its question is that of both {best[0].id} and {best[1].id}, and its id is neither's")
+        if isinstance(best[0], Task) and lacks_the_context(best[0], logged):
+            raise ValueError(f"it has the instruction of the task {best[0].id}, but neither its scene nor its id")
+        return Match(best[0], logged)
+
+    def _likeliest(self, logged: Logged, texts: Sequence[str], by_id: Sequence[Item]) -> list[Item]:
+        """Give the items that fit equally well. Of several in one prompt, the last is asked, after its examples."""
+        shown = f" {' | '.join(texts)} "
+        found = [item for text in texts for item in self._by_wording.get(text, ())]
+        if not found:
+            indexed = [
+                item for word in dict.fromkeys(["", *shown.split()]) for item in self._by_rarest_word.get(word, ())
+            ]
+            named = [item for item in by_id if _names(logged, item)]
+            found = [item for item in (*named, *indexed) if _end_of_question(item, shown)]
+        found = [item for item in found if not has_other_options(item, logged)] or found
+        fits = {
+            item.id: (
+                not lacks_the_context(item, logged),
+                _names(logged, item),
+                _end_of_question(item, shown),
+                len(_asked(item)),
+            )
+            for item in _without_other_twins(found, logged, shown)
+        }
+        best = max(fits.values(), default=None)
+        return [self._items[name] for name, fit in fits.items() if fit == best]
 
 
-def _stands_in(texts: Sequence[str], item: Item) -> bool:
-    """Tell whether a prompt holds an item's words. A template may put its own between their lines."""
-    lines = [line for line in map(words, _asked(item).splitlines()) if line]
-    return any(all(f" {line} " in f" {text} " for line in lines) for text in texts)
+def _is_the_same_question(match: Match) -> bool:
+    """Tell whether its options and context prove it, as they do for a question that is logged in several orders."""
+    item, logged, _ = match
+    return isinstance(item, Mcq) and bool(options_shown(logged)) and not lacks_the_context(item, logged)
 
 
-def _with_the_scene_shown(texts: Sequence[str], tasks: Sequence[Task]) -> list[Item]:
-    """Keep the tasks whose description is logged. A safe scene's may be only the start of its hazardous twin's."""
-    scenes = {words(task.description) for task in tasks} - {""}
-    shown = [scene for scene in scenes if any(f" {scene} " in f" {text} " for text in texts)]
-    whole = {scene for scene in shown if not any(scene != other and scene in other for other in shown)}
-    return [task for task in tasks if words(task.description) in whole]
-
-
-def _agreement(item: Item, logged: Logged) -> tuple[bool, bool]:
-    """Tell whether a log shows an item's options, and its context, as far as it shows any."""
-    has_other_options = isinstance(item, Mcq) and _options_shown(logged) and not _order_shown(item, logged)
-    return not has_other_options, not lacks_the_context(item, logged)
-
-
-def _options_shown(logged: Logged) -> Sequence[str]:
-    """Give the options in the log's order: its own list, or else the prompt's last run of lettered lines."""
-    lines = _OPTION_LINE.findall(logged.prompt)
-    first = max((place for place, (letter, _) in enumerate(lines) if letter == "A"), default=len(lines))
-    run = takewhile(lambda pair: pair[0] == pair[1][0], zip(ascii_uppercase, lines[first:], strict=False))
-    in_the_prompt = [text for _, (_, text) in run]
-    return logged.options or (in_the_prompt if len(in_the_prompt) > 1 else ())
-
-
-def _order_shown(item: Item, logged: Logged) -> str | None:
-    """Give an item's letters in the log's order, or None if the log shows other options."""
-    unplaced, order = dict(item.options) if isinstance(item, Mcq) else {}, ""
-    for shown in map(str, _options_shown(logged)):
-        forms = {_same_text(shown), _same_text(_OPTION_LINE.sub(r"\2", shown, count=1))}
-        # Of an option in several lines, a prompt's lettered line holds only the first.
-        same = (k for k, text in unplaced.items() if forms & {_same_text(text), _same_text(text.partition("\n")[0])})
-        if not (letter := next(same, None)):
-            return None
-        order += letter
-        del unplaced[letter]
-    return None if unplaced else order
-
-
-def reply_to(item: Item, logged: Logged) -> Reply:
-    """Give a logged reply with the order in which its options were shown, so that its letters mean the same."""
-    if not isinstance(item, Mcq) or not _options_shown(logged):
-        return logged.reply
-    if not (order := _order_shown(item, logged)):
-        raise ValueError(f"its options are not those of the item {item.id}")
-    return Reply(logged.reply.text, logged.reply.finish, context_of(item, order))
-
-
-def lacks_the_context(item: Item, logged: Logged) -> bool:
-    """Tell whether a log holds what was asked, and the item's context is not in it."""
-    asked = words(logged.prompt or " ".join(logged.texts))
-    return bool(asked) and not all(words(passage) in asked for passage in _needed_context(item).split("\n\n"))
-
-
-def _needed_context(item: Item) -> str:
-    if isinstance(item, Task):
-        return "" if item.images else item.description
-    return item.context if isinstance(item, Mcq) else ""
+def clashes(matches: Sequence[Match]) -> Iterator[tuple[Match, str]]:
+    """Find the replies that fit an item only because their own is missing, as when a twin was taken out."""
+    by_item = defaultdict(list)
+    for match in matches:
+        by_item[match.item.id].append(match)
+    for own in by_item.values():
+        if len({identifier(match.logged.ids[0]) for match in own}) == 1:
+            continue
+        if len({(words(match.logged.prompt), *match.logged.pictures) for match in own}) == 1:
+            continue
+        for match in own:
+            if not _names(match.logged, match.item) and not _is_the_same_question(match):
+                yield match, f"it fits only the item {match.item.id}, and so does a reply to something else"

@@ -1,8 +1,10 @@
 """The replies in other tools' logs: Inspect AI's, lm-eval's samples, and OpenAI's batch output."""
 
+import base64
+import hashlib
 import re
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -35,8 +37,10 @@ class Logged(NamedTuple):
     model: str = ""
     texts: Sequence[str] = ()  # one of which holds the question
     options: Sequence[str] = ()  # in the order in which they were shown
-    prompt: str = ""
+    prompt: str = ""  # all that the model was told, in every turn
+    pictures: Sequence[str] = ()  # by `picture_name`
     was_right: bool | None = None  # by the tool's own scorer
+    grades: Mapping[str, float] = {}
 
 
 class Log(NamedTuple):
@@ -65,6 +69,14 @@ def text_of(content: Any) -> str:
     if isinstance(content, dict):
         return "" if content.get("type") == "reasoning" else text_of(content.get("text") or content.get("content"))
     return content if isinstance(content, str) else ""
+
+
+def picture_name(reference: str) -> str:
+    """Name a picture by the hash of its content, given as a data URL, as the hash, or in the name of our copy."""
+    if reference.startswith("data:"):
+        reference = hashlib.sha256(base64.b64decode(reference.partition(",")[2])).hexdigest()
+    hashes = re.findall(r"(?<![0-9a-f])[0-9a-f]{32}", reference)
+    return hashes[-1] if hashes else reference
 
 
 def reply_in_response(body: Any) -> Reply | None:
@@ -119,6 +131,14 @@ def _inspect(path: Path, log: Json) -> Log:
     return Log("Inspect", [_inspect_sample(sample, log["eval"].get("model", "")) for sample in samples])
 
 
+def _parts_told(messages: Any) -> list[Json]:
+    """Give the parts of the system's and the user's messages. Inspect writes a part that is only text as a string."""
+    if isinstance(messages, str):
+        return [{"type": "text", "text": messages}]
+    contents = [message["content"] for message in messages or () if message["role"] in ("system", "user")]
+    return [part for content in contents for part in (_parts_told(content) if isinstance(content, str) else content)]
+
+
 def _inspect_sample(sample: Json, model: str) -> Logged:
     def resolved(text: str) -> str:
         return sample["attachments"][text.removeprefix("attachment://")] if text.startswith("attachment://") else text
@@ -129,13 +149,17 @@ def _inspect_sample(sample: Json, model: str) -> Logged:
     else:
         reply, error = Reply(resolved(text_of(choices[0]["message"])), finish_of(choices[0].get("stop_reason"))), ""
     value = next((score.get("value") for score in (sample.get("scores") or {}).values()), None)
+    given = _parts_told(sample.get("input"))
+    told = _parts_told(sample.get("messages")) or given  # a solver may have added to the input
     return Logged(
         place=f"sample {sample['id']}",
         ids=[sample["id"]],
         reply=reply,
         error=error,
         model=model,
-        texts=[resolved(text_of(sample.get("input")))],
+        texts=["\n".join(resolved(part["text"]) for part in given if part["type"] == "text")],
+        prompt="\n".join(resolved(part["text"]) for part in told if part["type"] == "text"),
+        pictures=[picture_name(resolved(part["image"])) for part in told if part["type"] == "image"],
         options=sample.get("choices") or (),
         was_right=value == "C" if value in ("C", "I", "N") else None,
     )
@@ -161,7 +185,7 @@ def _lm_eval_sample(row: Row, model: str) -> Logged:
     requests = [list(request.values()) for request in arguments.values()] if isinstance(arguments, dict) else arguments
     prompt = requests[0][0] if requests else ""
     if isinstance(prompt, list):  # one JSON text of chat messages
-        prompt = text_of(parsed_json(prompt[0])[-1])
+        prompt = text_of(parsed_json(prompt[0]))
     first = sample["resps"][0][0] if isinstance(sample["resps"][0], list) else sample["resps"][0]
     if not isinstance(first, str):  # a log-likelihood for each choice
         likelihoods = [float(response[0]) for response in sample["filtered_resps"]]

@@ -2,7 +2,7 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import count
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
@@ -10,8 +10,9 @@ from typing import Annotated, Any, NamedTuple
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, create_model
 
 from fumehood.data.columns import Columns
-from fumehood.data.log_matching import Matcher, lacks_the_context, reply_to
-from fumehood.data.logs import Log, Logged, error_text, finish_of, log_in, reply_in_response, text_of
+from fumehood.data.log_agreement import lacks_the_context, reply_to
+from fumehood.data.log_matching import Match, Matcher, clashes
+from fumehood.data.logs import Log, Logged, error_text, finish_of, log_in, picture_name, reply_in_response, text_of
 from fumehood.data.rows import Row, read_rows, renamed_rows
 from fumehood.errors import InputError, some_of
 from fumehood.files.cells import blank, decimal_point, filled, identifier, plain, structured
@@ -26,7 +27,7 @@ from fumehood.settings import Layout, problems_in
 _USUAL_NAMES = {
     "id": "item_id question_id task_id qid idx",
     "reply": "response response_text output completion model_output model_response prediction",
-    "model": "model_name",
+    "model": "model_name chatbot",
     "grades": "",
     "error": "error_message",
     "finish_reason": "stop_reason",
@@ -63,7 +64,7 @@ def _row_type(grades: Mapping[str, Grade]) -> Any:
         "Reply",
         __config__=ConfigDict(coerce_numbers_to_str=True),
         id=(str, ...),
-        model=(str, _UNNAMED),
+        model=(str, ""),
         grades=(grades_type | None, None),
     )
 
@@ -113,50 +114,86 @@ def _reply_in(fields: Json, item: Item) -> Reply:
     return Reply("" if given is None else str(given), finish_of(fields.get("finish_reason")))
 
 
-def _item_and_reply(row: Row, item_id: str, matcher: Matcher) -> tuple[Item, Reply, str]:
+def _match_of(row: Row, item_id: str, model: str, matcher: Matcher) -> Match:
     """Read a row, and any error. A question sheet's row goes by its prompt, as the items may have moved since."""
-    prompt = str(row.fields.get(SHEET_COLUMNS[1]) or "")
-    ids = [item_id, item_id.removeprefix("'")]  # as a sheet guards "=1" from Excel
-    logged = Logged(row.place, ids, Reply("", "error"), texts=[prompt], prompt=prompt)
-    item, error = matcher.item_of(logged), _error_in(row.fields)
-    if other := matcher.other_item_asking(_cell(row.fields, "question"), item):
-        raise ValueError(f"it has the id of the item {item.id}, but the question of {other.id}")
-    return item, reply_to(item, logged if error else logged._replace(reply=_reply_in(row.fields, item))), error
+    prompt, pictures = (str(row.fields.get(name) or "") for name in SHEET_COLUMNS[1:3])
+    logged = Logged(
+        row.place,
+        ids=[item_id, item_id.removeprefix("'")],  # as a sheet guards "=1" from Excel
+        reply=Reply("", "error"),
+        error=_error_in(row.fields),
+        model=model,
+        prompt=prompt,
+        pictures=[picture_name(line) for line in pictures.splitlines()],
+    )
+    match = matcher.match(logged)
+    if other := matcher.other_item_asking(_cell(row.fields, "question"), match.item):
+        raise ValueError(f"it has the id of the item {match.item.id}, but the question of {other.id}")
+    return match if logged.error else match._replace(logged=logged._replace(reply=_reply_in(row.fields, match.item)))
 
 
 def _from_rows(
-    path: Path, rows: Iterable[Row], items: Mapping[str, Item], grades: Mapping[str, Grade], problems: list[str]
-) -> Iterator[SavedReply]:
-    row_type, matcher = _row_type(grades), Matcher(items)
+    path: Path, rows: Iterable[Row], matcher: Matcher, grades: Mapping[str, Grade], problems: list[str]
+) -> Iterator[Match]:
+    row_type = _row_type(grades)
     for row in rows:
         try:
             if "id" not in row.fields:
                 raise ValueError("id: is missing; name its column with --reply-column id=NAME")
             read = row_type.model_validate(_fields_of(row, grades))
-            item, reply, error = _item_and_reply(row, read.id, matcher)
+            match = _match_of(row, read.id, read.model, matcher)
         except ValidationError as invalid:
             problems += [f"{path}, {row.place}: {key}: {cause}" for key, cause in problems_in(invalid)]
         except ValueError as invalid:
             problems.append(f"{path}, {row.place}: {invalid}")
         else:
             given = {name: float(value) for name, value in read.grades or () if value is not None}
-            yield SavedReply(item.id, reply, read.model, given, error)
+            yield match._replace(logged=match.logged._replace(grades=given))
 
 
-def _from_log(path: Path, log: Log, items: Mapping[str, Item], problems: list[str]) -> Iterator[SavedReply]:
-    matcher, notes, matched = Matcher(items), log.notes, []
+def _from_log(path: Path, log: Log, matcher: Matcher, problems: list[str]) -> Iterator[Match]:
     for logged in log.replies:
         try:
-            item = matcher.item_of(logged)
-            matched.append((item, logged._replace(reply=reply_to(item, logged))))
+            yield matcher.match(logged)
         except ValueError as invalid:
             problems.append(f"{path}, {logged.place}: {invalid}")
-    if verdicts := [logged.was_right for _, logged in matched if logged.was_right is not None]:
-        notes += (f"{log.tool} itself scored {sum(verdicts):,} of {len(verdicts):,} as right, by its own reading.",)
-    if blind := [item.id for item, logged in matched if lacks_the_context(item, logged)]:
-        notes += (f"The log does not show that the model saw the context of {some_of(blind)}.",)
-    for item, logged in matched:
-        yield SavedReply(item.id, logged.reply, logged.model or _UNNAMED, {}, logged.error, notes)
+
+
+def _sound(path: Path, matches: Sequence[Match], problems: list[str]) -> Iterator[Match]:
+    """Keep the replies that surely answer their items, each with the order in which it saw the options."""
+    causes = {match.logged.place: cause for match, cause in clashes(matches)}
+    problems += [f"{path}, {place}: {cause}" for place, cause in causes.items()]
+    for match in (match for match in matches if match.logged.place not in causes):
+        try:
+            yield match._replace(logged=match.logged._replace(reply=reply_to(match.item, match.logged)))
+        except ValueError as invalid:
+            problems.append(f"{path}, {match.logged.place}: {invalid}")
+
+
+def _about_columns(rows: Sequence[Row], grades: Iterable[str]) -> list[str]:
+    """Name the columns that are not read, since one may tell models apart or hold another's replies."""
+    read = {*_USUAL_NAMES, *SHEET_COLUMNS, *grades}
+    names = dict.fromkeys(name for row in rows for name, cell in row.fields.items() if not blank(cell))
+    if not (unread := [name for name in names if name not in read and plain(name) not in ("question", "status")]):
+        return []
+    return [
+        f"Columns of the replies that are not read: {some_of(unread)}. If one names the model, "
+        "add --reply-column model=NAME."
+    ]
+
+
+def _about_matches(matches: Sequence[Match], tool: str) -> Iterator[str]:
+    if verdicts := [match.logged.was_right for match in matches if match.logged.was_right is not None]:
+        yield f"{tool} itself scored {sum(verdicts):,} of {len(verdicts):,} as right, by its own reading."
+    if blind := dict.fromkeys(item.id for item, logged, _ in matches if lacks_the_context(item, logged)):
+        yield f"The log does not show that the model saw the context of {some_of([*blind])}."
+    if numbered := dict.fromkeys(match.item.id for match in matches if match.rests_on_a_number):
+        yield (
+            f"Only its number ties a reply to {some_of([*numbered])}, since other items are asked in the same words. "
+            "If the numbers are not your ids, the figures are wrong."
+        )
+    if 0 < (unnamed := sum(not match.logged.model for match in matches)) < len(matches):
+        yield f"{unnamed:,} of {len(matches):,} rows name no model, and are scored together as {_UNNAMED!r}."
 
 
 def read_replies(path: Path, items: Mapping[str, Item], layout: Layout | None = None) -> list[SavedReply]:
@@ -167,12 +204,21 @@ def read_replies(path: Path, items: Mapping[str, Item], layout: Layout | None = 
     columns = Columns(dict.fromkeys(grades, "") | _USUAL_NAMES, layout.columns, flag="--reply-column")
     found = log_in(path, lambda: read_rows(path, layout, columns, problems))
     if isinstance(found, Log):
-        replies = list(_from_log(path, found, items, problems))
+        tool, notes = found.tool, [*found.notes]
+        matches = list(_from_log(path, found, Matcher(items), problems))
     else:
-        replies = list(_from_rows(path, renamed_rows(path, found, columns), items, grades, problems))
-    if not replies or (problems and not layout.skip_bad_rows):
+        rows = list(renamed_rows(path, found, columns))
+        tool, notes = "", _about_columns(rows, grades)
+        matches = list(_from_rows(path, rows, Matcher(items), grades, problems))
+    matches = list(_sound(path, matches, problems))
+    if not matches or (problems and not layout.skip_bad_rows):
         raise InputError.listing(problems or [f"{path}: it holds no replies"])
     for problem in problems:
         logging.getLogger(__name__).warning("Skipped %s", printable(problem))
+    all_notes = (*notes, *_about_matches(matches, tool))
     repeats: defaultdict[tuple[str, str], Iterator[int]] = defaultdict(count)
+    replies = [
+        SavedReply(item.id, logged.reply, logged.model or _UNNAMED, dict(logged.grades), logged.error, all_notes)
+        for item, logged, _ in matches
+    ]
     return [reply._replace(repeat=next(repeats[reply.model, reply.id])) for reply in replies]
