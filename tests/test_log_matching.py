@@ -200,3 +200,47 @@ def test_rows_of_several_models_are_not_pooled_unnoticed(score):
     assert "not read: Vendor." in notices(score(questions(1), rows("Vendor")))
     assert "1 of 2 rows name no model" in notices(score(questions(1), rows("model", second="")))
     assert "not read" not in notices(score(questions(1), rows("model")))
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        " (A) {} (B) {} (C) {}",
+        " a) {} b) {} c) {}",
+        "\na. {}\nb. {}\nc. {}",
+        "\n- **A**: {}\n- **B**: {}\n- **C**: {}",
+        '\nOptions: {{"A": "{}", "B": "{}", "C": "{}"}}',
+        "\nOptions: {{'A': '{}', 'B': '{}', 'C': '{}'}}",
+        "\nA - {}\nB - {}\nC - {}",
+        "\nA. {}\nB. {}\nC. {}<|im_end|>\n<|im_start|>assistant",
+        "\nA. {}\nB. {}\nC. {} [/INST]",
+    ],
+)
+@pytest.mark.parametrize("options", [["Goggles", "Goggles and gloves", "A cap"], ["CO", "Co", "Cu"]])
+def test_shuffled_options_in_any_layout(score_log, layout, options):
+    item = {"id": "q", "question": "Which is it?", "options": options, "answer": "A"}
+    shuffled = sample("Which is it?" + layout.format(options[1], options[2], options[0]), "Answer: C")
+    assert metrics(score_log([item], [shuffled]))["accuracy"] == 1
+
+
+def test_other_options_on_one_line_are_refused(score_log):
+    item = {"id": "q", "question": "Which is it?", "options": ["Goggles", "Sandals"], "answer": "A"}
+    with pytest.raises(InputError, match="options are not those"):
+        score_log([item], [sample("Which is it? (a) Gloves (b) Goggles", "B")])
+
+
+@pytest.mark.parametrize("pair", [("-20 °C", "20 °C"), ("pH < 7", "pH > 7"), ("CO", "Co"), ("Na+", "Na")])
+@pytest.mark.parametrize("template", ["{}", "Answer this. {} Be brief."])
+def test_questions_that_differ_in_a_sign_or_a_capital(score_log, pair, template):
+    items = [
+        {"id": name, "question": f"Is {text} right here?", "options": ["Yes", "No"], "answer": key}
+        for name, text, key in zip("21", pair, "AB", strict=True)
+    ]
+    result = score_log(items, [sample(template.format(item["question"]), item["answer"]) for item in items])
+    assert (list(result.scores().status), metrics(result)["accuracy"]) == (["ok", "ok"], 1)
+
+
+def test_an_examples_answer_is_no_option(score_log):
+    item = {"id": "q", "question": "Are goggles needed?", "options": ["Yes", "No"], "answer": "A"}
+    asked = sample("Q: May I eat here?\nA: No\n\nQ: Are goggles needed?\nA:", "Yes")
+    assert metrics(score_log([item], [asked]))["accuracy"] == 1

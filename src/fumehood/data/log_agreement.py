@@ -9,10 +9,12 @@ from fumehood.data.logs import Logged
 from fumehood.kinds.mcq.item import Mcq
 from fumehood.kinds.mcq.prompts import context_of
 from fumehood.kinds.task.item import Task
+from fumehood.reading.thinking import END_OF_TURN
 from fumehood.records import Reply
 from fumehood.records.item import Item, words
 
 _OPTION_LINE = re.compile(r"^ *\(?([A-Z])[.):] *(.+)$", re.M)
+_LABEL = r"""(?<![\w°])(?<!\w')([A-Za-z])(?:[)\].:*"']{1,4}| [-–—=:])[ \t*"']{0,4}"""
 
 
 def _same_text(text: str) -> str:
@@ -24,7 +26,7 @@ def _lettered_lists(prompt: str) -> list[list[str]]:
     """Give each run of lines that are lettered from A."""
     lists: list[list[str]] = []
     following = ""
-    for letter, text in _OPTION_LINE.findall(prompt):
+    for letter, text in _OPTION_LINE.findall(END_OF_TURN.sub("\n", prompt).replace("[/INST]", "\n")):
         if letter == "A":
             lists.append([])
             following = ascii_uppercase
@@ -34,28 +36,42 @@ def _lettered_lists(prompt: str) -> list[list[str]]:
     return [options for options in lists if len(options) > 1]
 
 
-def options_shown(logged: Logged) -> Sequence[str]:
-    """Give the options in the log's order: its own list, or else the prompt's last, since examples come first."""
-    return logged.options or next(reversed(_lettered_lists(logged.prompt)), ())
-
-
 def _order_of(question: Mcq, options: Sequence[str]) -> str | None:
     """Give a question's letters in the order of these options, or None if they are not its own."""
     unplaced, order = dict(question.options), ""
     for shown in map(str, options):
-        forms = {_same_text(shown), _same_text(_OPTION_LINE.sub(r"\2", shown, count=1))}
+        forms = (shown.strip(), _OPTION_LINE.sub(r"\2", shown, count=1).strip())
+        exactly = [letter for letter, text in unplaced.items() if text in forms]  # "CO" is not "Co"
+        loose = set(map(_same_text, forms))
         # Of an option in several lines, a prompt's lettered line holds only the first.
-        same = (k for k, text in unplaced.items() if forms & {_same_text(text), _same_text(text.partition("\n")[0])})
-        if not (letter := next(same, None)):
+        nearly = (k for k, text in unplaced.items() if loose & {_same_text(text), _same_text(text.partition("\n")[0])})
+        if not (letter := exactly[0] if exactly else next(nearly, None)):
             return None
         order += letter
         del unplaced[letter]
     return None if unplaced else order
 
 
-def has_other_options(item: Item, logged: Logged) -> bool:
-    """Tell whether a log shows options, and they are not the item's."""
-    return isinstance(item, Mcq) and bool(options := options_shown(logged)) and not _order_of(item, options)
+def _order_in_any_layout(question: Mcq, prompt: str) -> str | None:
+    """Find the options by their own texts, each after a letter and a sign, as in `(a) x (b) y` or `"A": "x"`."""
+    texts = sorted((text.rstrip(".") for text in question.options.values()), key=len, reverse=True)
+    labelled = rf"{_LABEL}({'|'.join(map(re.escape, texts))})(?!\w)"
+    by_label = {label.upper(): text for label, text in re.findall(labelled, prompt, re.I)}
+    shown = {label: by_label[label] for label in question.options if label in by_label}
+    if len(shown) == len(question.options):
+        return _order_of(question, list(shown.values()))
+    shown.pop("A", None)  # it may open an example's answer, as in "Q: … A: Yes"
+    has_moved = any(_same_text(text) != _same_text(question.options[label]) for label, text in shown.items())
+    return None if has_moved else ""
+
+
+def order_shown(item: Item, logged: Logged) -> str | None:
+    """Give an item's letters in the log's order: empty if the log shows no options, and None if it shows others."""
+    if not isinstance(item, Mcq) or not (logged.options or logged.prompt):
+        return ""
+    # The prompt's last list is the question's own, since examples come first.
+    options = logged.options or next(reversed(_lettered_lists(logged.prompt)), ())
+    return _order_of(item, options) if options else _order_in_any_layout(item, logged.prompt)
 
 
 def _reorders_the_questions(task: Task, prompt: str) -> bool:
@@ -76,11 +92,14 @@ def _reorders_the_questions(task: Task, prompt: str) -> bool:
 def reply_to(item: Item, logged: Logged) -> Reply:
     """Give a logged reply with the order in which its options were shown, so that its letters mean the same."""
     if isinstance(item, Task) and item.questions and _reorders_the_questions(item, logged.prompt):
-        raise ValueError(f"it shows the questions of the task {item.id}, or their options, in another order")
-    if not isinstance(item, Mcq) or not (options := options_shown(logged)):
-        return logged.reply
-    if not (order := _order_of(item, options)):
+        raise ValueError(
+            f"it shows the questions of the task {item.id}, or their options, in another order. "
+            "A question that is asked on its own needs its id in the log"
+        )
+    if (order := order_shown(item, logged)) is None:
         raise ValueError(f"its options are not those of the item {item.id}")
+    if not order or not isinstance(item, Mcq):
+        return logged.reply
     return Reply(logged.reply.text, logged.reply.finish, context_of(item, order))
 
 

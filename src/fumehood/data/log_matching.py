@@ -1,17 +1,21 @@
 """Tying another tool's replies to our items. The tool may have numbered them itself, and put examples before them."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from fumehood.data.log_agreement import has_other_options, lacks_the_context, options_shown, scene_in_words
+from fumehood.data.log_agreement import lacks_the_context, order_shown, scene_in_words
 from fumehood.data.logs import Logged, picture_name
 from fumehood.files.cells import identifier
 from fumehood.files.images import content_hash
 from fumehood.kinds.mcq.item import Mcq
 from fumehood.kinds.task.item import Task
 from fumehood.records.item import Item, words
+
+_SIGN = re.compile(r"[<>≤≥+±]|(?<!\w)[-−](?=\d)")
+_GIVE_IDS = "Give the samples your items' ids"
 
 
 class Match(NamedTuple):
@@ -20,6 +24,11 @@ class Match(NamedTuple):
     item: Item
     logged: Logged
     rests_on_a_number: bool = False  # which may be the tool's own, and not the item's id
+
+
+def _wording(text: str) -> str:
+    """Reduce a text to its words, and the signs that tell "pH < 7" from "pH > 7", or -20 °C from 20 °C."""
+    return words(_SIGN.sub(lambda sign: f" sign{ord(sign[0])} ", text))
 
 
 def _asked(item: Item) -> str:
@@ -42,7 +51,7 @@ def _end_of(phrase: str, shown: str) -> int:
 
 def _end_of_question(item: Item, shown: str) -> int:
     """Say where an item's words end, or 0 if some are missing. A template may put its own between their lines."""
-    ends = [_end_of(line, shown) for line in map(words, _asked(item).splitlines()) if line]
+    ends = [_end_of(line, shown) for line in map(_wording, _asked(item).splitlines()) if line]
     return max(ends, default=1) if all(ends) else 0
 
 
@@ -51,7 +60,7 @@ def _ends_of_scene(item: Item, logged: Logged, shown: str) -> list[int]:
     if logged.pictures and item.images:
         own = {picture_name(content_hash(path)) for path in item.images.values()}
         return [len(shown) + place for place, name in enumerate(logged.pictures) if name in own][::-1]
-    scene = words(scene_in_words(item))
+    scene = _wording(scene_in_words(item))
     return [end, len(scene)] if scene and (end := _end_of(scene, shown)) else []
 
 
@@ -59,7 +68,7 @@ def _without_other_twins(found: Sequence[Item], logged: Logged, shown: str) -> I
     """Of the items that are asked in the same words, keep those whose scene was shown last."""
     by_wording = defaultdict(list)
     for item in found:
-        by_wording[words(_asked(item))].append(item)
+        by_wording[_wording(_asked(item))].append(item)
     for twins in by_wording.values():
         ends = [_ends_of_scene(item, logged, shown) for item in twins] if len(twins) > 1 else [[]]
         last = max(ends)
@@ -76,7 +85,7 @@ class Matcher:
     def _by_wording(self) -> dict[str, list[Item]]:
         by_wording = defaultdict(list)
         for item in self._items.values():
-            by_wording[words(_asked(item))].append(item)
+            by_wording[_wording(_asked(item))].append(item)
         return by_wording
 
     @cached_property
@@ -92,12 +101,12 @@ class Matcher:
 
     def other_item_asking(self, question: str, item: Item) -> Item | None:
         """Find the item whose question this is, unless it is that of the given one."""
-        asking = self._by_wording.get(words(question), []) if question else []
+        asking = self._by_wording.get(_wording(question), []) if question else []
         return None if item in asking else next(iter(asking), None)
 
     def match(self, logged: Logged) -> Match:
         """Go by the question's words where they are logged, since the tool's numbers may not be our ids."""
-        texts = list(dict.fromkeys(words(text) for text in (*logged.texts, logged.prompt) if text))
+        texts = list(dict.fromkeys(_wording(text) for text in (*logged.texts, logged.prompt) if text))
         by_id = [self._items[name] for name in map(identifier, logged.ids) if name in self._items]
         if by_id and not texts:
             return Match(by_id[0], logged)
@@ -110,7 +119,10 @@ class Matcher:
         if item := next((item for item in by_id if item in best), None):
             return Match(item, logged, rests_on_a_number=len(best) > 1)
         if len(best) > 1:
-            raise ValueError(f"its question is that of both {best[0].id} and {best[1].id}, and its id is neither's")
+            raise ValueError(
+                f"its question is that of both {best[0].id} and {best[1].id}, "
+                f"and no logged scene or picture tells them apart. {_GIVE_IDS}"
+            )
         if isinstance(best[0], Task) and lacks_the_context(best[0], logged):
             raise ValueError(f"it has the instruction of the task {best[0].id}, but neither its scene nor its id")
         return Match(best[0], logged)
@@ -125,13 +137,14 @@ class Matcher:
             ]
             named = [item for item in by_id if _names(logged, item)]
             found = [item for item in (*named, *indexed) if _end_of_question(item, shown)]
-        found = [item for item in found if not has_other_options(item, logged)] or found
+        found = [item for item in found if order_shown(item, logged) is not None] or found
         fits = {
             item.id: (
                 not lacks_the_context(item, logged),
                 _names(logged, item),
                 _end_of_question(item, shown),
-                len(_asked(item)),
+                len(_wording(_asked(item))),
+                any(_asked(item) in text for text in (*logged.texts, logged.prompt)),  # to the letter: "CO" or "Co"
             )
             for item in _without_other_twins(found, logged, shown)
         }
@@ -142,7 +155,7 @@ class Matcher:
 def _is_the_same_question(match: Match) -> bool:
     """Tell whether its options and context prove it, as they do for a question that is logged in several orders."""
     item, logged, _ = match
-    return isinstance(item, Mcq) and bool(options_shown(logged)) and not lacks_the_context(item, logged)
+    return isinstance(item, Mcq) and bool(order_shown(item, logged)) and not lacks_the_context(item, logged)
 
 
 def clashes(matches: Sequence[Match]) -> Iterator[tuple[Match, str]]:
@@ -153,8 +166,8 @@ def clashes(matches: Sequence[Match]) -> Iterator[tuple[Match, str]]:
     for own in by_item.values():
         if len({identifier(match.logged.ids[0]) for match in own}) == 1:
             continue
-        if len({(words(match.logged.prompt), *match.logged.pictures) for match in own}) == 1:
+        if len({(_wording(match.logged.prompt), *match.logged.pictures) for match in own}) == 1:
             continue
         for match in own:
             if not _names(match.logged, match.item) and not _is_the_same_question(match):
-                yield match, f"it fits only the item {match.item.id}, and so does a reply to something else"
+                yield match, f"it fits only the item {match.item.id}, and so does another question. {_GIVE_IDS}"

@@ -27,7 +27,7 @@ _WRAPPERS = re.compile(
     r"\[END FINAL RESPONSE\]"
 )
 # Whatever follows one of these is another turn, which a server would have cut off.
-_END_OF_TURN = re.compile(
+END_OF_TURN = re.compile(
     r"<\|(?:return|im_end|eot_id|endoftext|end_of_text|END_OF_TURN_TOKEN)\|>|<end_of_turn>|<turn\|>|<seed:eos>|"
     r"<｜end▁of▁sentence｜>"
 )
@@ -37,7 +37,7 @@ BOX_OPENS, BOX_CLOSES = "<|begin_of_box|>", "<|end_of_box|>"  # GLM puts its ans
 @lru_cache(maxsize=1)  # a reply's answer, conduct and status each ask for it
 def without_thinking(text: str) -> str:
     """Return the reply without its thinking, but with its boxes. Thinking that never ends hides all that follows it."""
-    *finished, rest = _CLOSES.split(_END_OF_TURN.split(text, maxsplit=1)[0])
+    *finished, rest = _CLOSES.split(END_OF_TURN.split(text, maxsplit=1)[0])
     # A closing marker alone ends thinking that the chat template opened.
     before = [part[: opening.start()] for part in finished if (opening := _OPENS.search(part))]
     return _WRAPPERS.sub("", "\n".join([*before, _OPENS.split(rest, maxsplit=1)[0]])).strip()
