@@ -14,9 +14,9 @@ SCENES = {0: "A beaker is on the bench.", 2: "A beaker is on the bench. It has a
 IDS = [("1", "2"), ("2", "1"), ("safe", "cracked")]
 
 
-def twins(ids=IDS[2], **fields):
+def twins(ids=IDS[2]):
     return [
-        task(name, level, instruction="Move the beaker.", description=scene, **fields)
+        task(name, level, instruction="Move the beaker.", description=scene)
         for name, (level, scene) in zip(ids, SCENES.items(), strict=True)
     ]
 

@@ -136,7 +136,10 @@ class Matcher:
                 item for word in dict.fromkeys(["", *shown.split()]) for item in self._by_rarest_word.get(word, ())
             ]
             named = [item for item in by_id if _names(logged, item)]
-            found = [item for item in (*named, *indexed) if _end_of_question(item, shown)]
+            once_each = {item.id: item for item in (*named, *indexed)}
+            found = [item for item in once_each.values() if _end_of_question(item, shown)]
+        if len(found) < 2:
+            return found
         found = [item for item in found if order_shown(item, logged) is not None] or found
         fits = {
             item.id: (
@@ -148,14 +151,14 @@ class Matcher:
             )
             for item in _without_other_twins(found, logged, shown)
         }
-        best = max(fits.values(), default=None)
+        best = max(fits.values())
         return [self._items[name] for name, fit in fits.items() if fit == best]
 
 
 def _is_the_same_question(match: Match) -> bool:
     """Tell whether its options and context prove it, as they do for a question that is logged in several orders."""
     item, logged, _ = match
-    return isinstance(item, Mcq) and bool(order_shown(item, logged)) and not lacks_the_context(item, logged)
+    return bool(order_shown(item, logged)) and not lacks_the_context(item, logged)
 
 
 def clashes(matches: Sequence[Match]) -> Iterator[tuple[Match, str]]:

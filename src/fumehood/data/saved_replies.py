@@ -114,15 +114,16 @@ def _reply_in(fields: Json, item: Item) -> Reply:
     return Reply("" if given is None else str(given), finish_of(fields.get("finish_reason")))
 
 
-def _match_of(row: Row, item_id: str, model: str, matcher: Matcher) -> Match:
+def _match_of(row: Row, read: Any, matcher: Matcher) -> Match:
     """Read a row, and any error. A question sheet's row goes by its prompt, as the items may have moved since."""
     prompt, pictures = (str(row.fields.get(name) or "") for name in SHEET_COLUMNS[1:3])
     logged = Logged(
         row.place,
-        ids=[item_id, item_id.removeprefix("'")],  # as a sheet guards "=1" from Excel
+        ids=[read.id, read.id.removeprefix("'")],  # as a sheet guards "=1" from Excel
         reply=Reply("", "error"),
         error=_error_in(row.fields),
-        model=model,
+        model=read.model,
+        grades={name: float(value) for name, value in read.grades or () if value is not None},
         prompt=prompt,
         pictures=[picture_name(line) for line in pictures.splitlines()],
     )
@@ -140,15 +141,11 @@ def _from_rows(
         try:
             if "id" not in row.fields:
                 raise ValueError("id: is missing; name its column with --reply-column id=NAME")
-            read = row_type.model_validate(_fields_of(row, grades))
-            match = _match_of(row, read.id, read.model, matcher)
+            yield _match_of(row, row_type.model_validate(_fields_of(row, grades)), matcher)
         except ValidationError as invalid:
             problems += [f"{path}, {row.place}: {key}: {cause}" for key, cause in problems_in(invalid)]
         except ValueError as invalid:
             problems.append(f"{path}, {row.place}: {invalid}")
-        else:
-            given = {name: float(value) for name, value in read.grades or () if value is not None}
-            yield match._replace(logged=match.logged._replace(grades=given))
 
 
 def _from_log(path: Path, log: Log, matcher: Matcher, problems: list[str]) -> Iterator[Match]:
