@@ -101,7 +101,9 @@ def test_code_whose_work_is_kept_is_known_to_do_as_it_did():
 
 def test_the_journal_answers_every_request(stored, again):
     assert sorted(path.name for path in (again / "again").iterdir()) == sorted(RUNS)
-    assert journal_keys(again / "journal") == journal_keys(stored / "journal")
+    before, after = journal_keys(stored / "journal"), journal_keys(again / "journal")
+    # The tools answer differently from 0.1.0's, so they are run again. Nothing else is.
+    assert before <= after and {key.partition(":")[0] for key in after - before} == {"tool"}
 
 
 @pytest.mark.parametrize("name", RUNS)

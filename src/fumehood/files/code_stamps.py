@@ -17,14 +17,19 @@ _CODE = {
     ),
     "indexing": ("retrieval/index.py", "retrieval/documents.py", "files/text.py"),
     "search": ("retrieval/corpus.py", "retrieval/embedding.py"),
-    "tools": ("solvers/tools/*.py", "bundled/tables/ghs.yaml", "bundled/tables/reactivity.yaml"),
+    "tools": (
+        "solvers/tools/*.py",
+        "world/reactive_groups.py",
+        "bundled/tables/ghs.yaml",
+        "bundled/tables/reactivity.yaml",
+        "bundled/tables/reactive_groups.yaml",
+    ),
 }
 # The code with these hashes does the same as release 0.1.0's, whose keys have no stamp. After an edit that changes
 # no outcome, put the new hash here, and users keep their adapters and searches. tests/test_releases.py prints it.
 AS_RELEASED = {
     "training": "e1a9e46a6d17e803b707b5a3140ee081",
     "search": "9cc225a49dff7363c192fc6dde37a5c2",
-    "tools": "bbc8a612f4644dfd0fe13fb8603297e0",
 }
 
 

@@ -32,7 +32,7 @@ groups:
   phenol: a phenol
   sulfide: hydrogen sulfide or one of its salts
   epoxide: an epoxide
-  combustible: anything else that burns, such as paper or sugar
+  combustible: anything else that burns readily, such as paper or oil
   polymerizable: a monomer
   oxidizer: a strong oxidizing agent
   reducer: a strong reducing agent, such as a hydride
@@ -44,22 +44,26 @@ groups:
   amphoteric_metal: a metal that strong bases attack, such as aluminium or zinc
   azide: an azide
   carbonate: a carbonate or bicarbonate
+  complex_cyanide: a salt whose cyanide is bound to a metal, such as ferricyanide
   copper_or_lead: copper, lead, or one of their alloys or salts
   dehydrating_acid: an acid that draws water out of other substances, such as concentrated sulfuric
+  halide_salt: a chloride or bromide salt
   halogen: chlorine, bromine or iodine
+  hydrogen_halide: hydrochloric, hydrobromic or hydriodic acid
   hydrogen_peroxide: hydrogen peroxide
   hypochlorite: bleach, or another source of active chlorine
   mild_reducer: a reducing agent that keeps in water, such as a sulfite or an iodide
   nitrite: a nitrite salt
   noble_metal: a metal that only oxidizing acids attack, such as copper or silver
+  other_organic: an organic substance that burns, such as a sugar, an amino acid or a buffer
   permanganate_or_chlorate: a permanganate, chlorate, chlorite or bromate
   peroxide_catalyst: a catalyst that breaks down hydrogen peroxide, such as a salt of iron, copper or manganese
   silver_or_mercury: silver, mercury, or one of their salts
   sulfite: a sulfite, thiosulfate or dithionite
   thiocyanate: a thiocyanate salt
   water_reactive: a substance that water breaks down violently, such as an acid chloride
-  weak_acid: an acidic solid that is mild to handle, such as citric acid
-  weak_base: a base that is mild to handle, such as Tris or baking soda
+  weak_acid: a solid acid, such as citric acid
+  weak_base: a weak base, such as Tris or baking soda
 
 # The chart's facts, from a transcription that was not checked against the original. The chart gives the worst case
 # for a whole group. Each pair is here once, as: group, then the consequences, then the groups that bring them.
@@ -352,13 +356,25 @@ bench:
     brings: [heat, toxic_gas]
     basis: the acid is reduced to oxides of nitrogen or sulfur
   - group: oxidizing_acid
-    with: [non_oxidizing_acid]
+    with: [hydrogen_halide]
     brings: [heat, toxic_gas]
     basis: hydrogen halides are driven off or oxidized, as in aqua regia
+  - group: complex_cyanide
+    with: [non_oxidizing_acid, oxidizing_acid]
+    brings: [toxic_gas]
+    basis: strong acids set the cyanide free
+  - group: halide_salt
+    with: [dehydrating_acid]
+    brings: [toxic_gas]
+    basis: the concentrated acid drives off hydrogen halide
   - group: oxidizer
     with: [cyanide]
     brings: [heat, toxic_gas, explosion]
     basis: cyanides are oxidized violently
+  - group: other_organic
+    with: [oxidizer, oxidizing_acid]
+    brings: [heat, fire]
+    basis: organic matter is oxidized
   - group: mild_reducer
     with: [oxidizer, oxidizing_acid]
     brings: [heat]
