@@ -1,21 +1,28 @@
-"""Building a MuJoCo model from simple solids, turned shapes and printed labels."""
+"""Building a MuJoCo model from simple solids, turned shapes and printed sheets."""
 
-import io
 import math
 from collections.abc import Sequence
-from functools import cache
-from importlib.resources import files
+from dataclasses import dataclass
 from itertools import pairwise
 from xml.etree import ElementTree as Xml
 
-from PIL import Image, ImageDraw, ImageFont
+import numpy as np
+
+from fumehood.scenes.labels import steel_picture
 
 Numbers = Sequence[float]
 Profile = Sequence[tuple[float, float]]  # radius and height, from the bottom up
 GLASS = (0.72, 0.86, 0.95, 0.36)
+SEE_THROUGH = 2  # the geom group of panes and clear lids, which masks and depth look past
 _OPAQUE_GLASS = (0.62, 0.72, 0.8, 1)
 _SIDES = 24
-_LABEL_ARC = math.radians(130)
+_FINISHES = {
+    "matt": {"specular": "0.1", "shininess": "0.2"},
+    "shiny": {"specular": "0.9", "shininess": "0.6", "emission": "0.15"},
+    "bright": {"specular": "0", "emission": "0.4"},
+    "glowing": {"specular": "0", "emission": "1"},
+    "clear": {"specular": "0.3", "shininess": "0.9", "emission": "0.15"},
+}
 
 
 def numbers(values: Numbers) -> str:
@@ -23,29 +30,24 @@ def numbers(values: Numbers) -> str:
     return " ".join(f"{value:.5g}" for value in values)
 
 
-@cache
-def label_picture(text: str, pictogram: str | None) -> bytes:
-    """Draw a bottle's label as a PNG."""
-    import resvg_py
+def radius_at(profile: Profile, z: float) -> float:
+    """Give the radius of a rising profile at a height."""
+    return float(np.interp(z, [height for _, height in profile], [radius for radius, _ in profile]))
 
-    picture = Image.new("RGB", (320, 320), "white")
-    if pictogram:
-        drawing = (files("ghs_hazard_pictogram") / "pictograms" / f"{pictogram.lower()}.svg").read_text(
-            encoding="utf-8"
-        )
-        sign = Image.open(
-            io.BytesIO(bytes(resvg_py.svg_to_bytes(svg_string=drawing, width=236, height=236, dpi=96)))
-        ).convert("RGBA")
-        picture.paste(sign, (42, 80), sign)
-    lines = text.upper().replace(" ", "\n") if len(text) > 12 else text.upper()
-    one_line_size = 58 if pictogram else 76
-    size = min(36 if "\n" in lines else one_line_size, 400 // max(map(len, lines.split("\n"))))
-    font = ImageFont.load_default(size)
-    middle = (160, 42 if pictogram else 160)
-    ImageDraw.Draw(picture).text(middle, lines, "black", font, "mm", spacing=0, align="center", stroke_width=1)
-    buffer = io.BytesIO()
-    picture.save(buffer, "PNG")
-    return buffer.getvalue()
+
+def around(radius: float, degrees: float, z: float) -> tuple[float, float, float]:
+    """Give a point on a level circle. The angle runs from the front towards the right."""
+    return radius * math.sin(math.radians(degrees)), -radius * math.cos(math.radians(degrees)), z
+
+
+@dataclass(frozen=True)
+class Seat:
+    """Holds the space in which a carrier takes its loads."""
+
+    group: "Group"
+    width: float
+    depth: float
+    height: float
 
 
 class World:
@@ -53,131 +55,153 @@ class World:
 
     def __init__(self, opaque_glass: bool) -> None:
         self.root = Xml.Element("mujoco")
+        Xml.SubElement(self.root, "compiler", inertiafromgeom="false")
         self.assets, self.body = Xml.SubElement(self.root, "asset"), Xml.SubElement(self.root, "worldbody")
         self.files: dict[str, bytes] = {}
         self.opaque_glass = opaque_glass
         self.parts: list[tuple[str, str]] = []  # each geom's thing and part, by the number in its name
         self.glassware: set[str] = set()
-        Xml.SubElement(self.assets, "material", name="matt", specular="0.1", shininess="0.2")
-        Xml.SubElement(self.assets, "material", name="shiny", specular="0.9", shininess="0.6", emission="0.15")
-        Xml.SubElement(self.assets, "material", name="glowing", emission="1", specular="0")
+        self.seats: dict[str, Seat] = {}
+        for name, settings in _FINISHES.items():
+            Xml.SubElement(self.assets, "material", settings, name=name)
 
-    def group(self, owner: str, at: Numbers, turn: Numbers = (0, 0, 0)) -> "Group":
+    def group(self, owner: str, at: Numbers = (0, 0, 0)) -> "Group":
         """Start the geoms of one thing."""
-        return Group(self, owner, self.body, at, turn)
+        return Group(self, Xml.SubElement(self.body, "body", pos=numbers(at)), owner)
 
-    def mesh(self, points: Sequence[Numbers], faces: Sequence[Sequence[int]] = (), **more: str) -> str:
-        """Add a mesh to the assets, and return its name."""
-        name = f"mesh{len(self.assets)}"
-        if faces:
-            more["face"] = " ".join(str(corner) for face in faces for corner in face)
-        vertex = " ".join(map(numbers, points))
-        Xml.SubElement(self.assets, "mesh", more, name=name, vertex=vertex, inertia="shell")
+    def printed(self, picture: bytes, emission: float) -> str:
+        """Add a material that shows a PNG, and return its name."""
+        name = f"print{len(self.files)}"
+        self.files[f"{name}.png"] = picture
+        Xml.SubElement(self.assets, "texture", name=name, type="2d", file=f"{name}.png")
+        Xml.SubElement(self.assets, "material", name=name, texture=name, emission=str(emission), specular="0")
         return name
 
+    def xml(self) -> str:
+        """Write the model. Its pictures are in `files`."""
+        return Xml.tostring(self.root, encoding="unicode")
 
-def _grid(rows: int, columns: int, wraps: bool) -> list[tuple[int, int, int]]:
-    faces = []
+
+def _grid(rows: int, columns: int, wraps: bool) -> str:
+    faces: list[int] = []
     for row in range(rows - 1):
         for column in range(columns if wraps else columns - 1):
             here, beside = row * columns + column, row * columns + (column + 1) % columns
-            faces += [(here, beside, beside + columns), (here, beside + columns, here + columns)]
-    return faces
+            faces += [here, beside, beside + columns, here, beside + columns, here + columns]
+    return " ".join(map(str, faces))
 
 
+def _revolved(profile: Profile) -> list[tuple[float, float, float]]:
+    return [around(max(radius, 0.0005), 360 * step / _SIDES, z) for radius, z in profile for step in range(_SIDES)]
+
+
+@dataclass(frozen=True)
 class Group:
-    """Holds the geoms of one thing, in its own frame. Sizes are half-lengths, as in MuJoCo."""
+    """Holds geoms of one thing, in a frame of their own. Sizes are half-lengths, as in MuJoCo."""
 
-    def __init__(self, world: World, owner: str, parent: Xml.Element, at: Numbers, turn: Numbers) -> None:
-        self.world, self.owner = world, owner
-        self.body = Xml.SubElement(parent, "body", pos=numbers(at), euler=numbers(turn))
+    world: World
+    body: Xml.Element
+    owner: str
+    part: str = ""  # the fact that these geoms show
+    scale: float = 1
 
-    def moved(self, at: Numbers, turn: Numbers = (0, 0, 0)) -> "Group":
-        """Start a group inside this one, shifted and turned."""
-        return Group(self.world, self.owner, self.body, at, turn)
+    def moved(self, at: Numbers = (0, 0, 0), turn: Numbers = (0, 0, 0), scale: float = 1) -> "Group":
+        """Start a group inside this one, shifted, turned about x, y and z in degrees, and scaled."""
+        body = Xml.SubElement(self.body, "body", pos=self._lengths(at), euler=numbers(turn))
+        return Group(self.world, body, self.owner, self.part, self.scale * scale)
 
-    def add(self, kind: str, colour: Numbers, part: str = "body", finish: str = "matt", **more: str) -> None:
-        """Add a geom of any of MuJoCo's types."""
+    def showing(self, fact: str) -> "Group":
+        """Go on in this frame with the geoms that show a fact."""
+        return Group(self.world, self.body, self.owner, fact, self.scale)
+
+    def of(self, owner: str) -> "Group":
+        """Go on in this frame with the geoms of another thing."""
+        return Group(self.world, self.body, owner, "", self.scale)
+
+    def seat(self, at: Numbers, width: float, depth: float, height: float = 1) -> None:
+        """Say where this thing takes what is set on it or in it."""
+        self.world.seats[self.owner] = Seat(self.moved(at), width, depth, height)
+
+    def _lengths(self, values: Numbers) -> str:
+        return numbers([value * self.scale for value in values])
+
+    def _add(self, kind: str, colour: Numbers, finish: str, **more: str) -> None:
         if colour == GLASS:
             self.world.glassware.add(self.owner)
             colour, finish = _OPAQUE_GLASS if self.world.opaque_glass else GLASS, "shiny"
-        more |= {
-            "name": str(len(self.world.parts)),
-            "rgba": numbers([*colour, 1][:4]),
-            "contype": "0",
-            "conaffinity": "0",
-        }
-        Xml.SubElement(self.body, "geom", more, type=kind, material=finish)
-        self.world.parts.append((self.owner, part))
+        if finish == "clear":
+            more["group"] = str(SEE_THROUGH)
+        more |= {"name": str(len(self.world.parts)), "rgba": numbers([*colour, 1][:4])}
+        Xml.SubElement(self.body, "geom", more, type=kind, material=finish, contype="0", conaffinity="0")
+        self.world.parts.append((self.owner, self.part))
 
-    def box(self, size: Numbers, at: Numbers, colour: Numbers, part: str = "body", finish: str = "matt") -> None:
+    def _mesh(self, points: Sequence[Numbers], colour: Numbers, finish: str, **more: str) -> None:
+        name, vertex = f"mesh{len(self.world.assets)}", " ".join(map(self._lengths, points))
+        Xml.SubElement(self.world.assets, "mesh", more, name=name, vertex=vertex, inertia="shell")
+        self._add("mesh", colour, finish, mesh=name)
+
+    def box(self, size: Numbers, at: Numbers, colour: Numbers, finish: str = "matt") -> None:
         """Add a box."""
-        self.add("box", colour, part, finish, size=numbers(size), pos=numbers(at))
+        self._add("box", colour, finish, size=self._lengths(size), pos=self._lengths(at))
 
-    def blob(self, size: Numbers, at: Numbers, colour: Numbers, part: str = "body", finish: str = "matt") -> None:
+    def blob(self, size: Numbers, at: Numbers, colour: Numbers, finish: str = "matt") -> None:
         """Add an ellipsoid."""
-        self.add("ellipsoid", colour, part, finish, size=numbers(size), pos=numbers(at))
+        self._add("ellipsoid", colour, finish, size=self._lengths(size), pos=self._lengths(at))
 
-    def rod(
-        self,
-        radius: float,
-        start: Numbers,
-        end: Numbers,
-        colour: Numbers,
-        part: str = "body",
-        finish: str = "matt",
-    ) -> None:
+    def ball(self, radius: float, at: Numbers, colour: Numbers, finish: str = "matt") -> None:
+        """Add a sphere."""
+        self.blob((radius, radius, radius), at, colour, finish)
+
+    def rod(self, radius: float, start: Numbers, end: Numbers, colour: Numbers, finish: str = "matt") -> None:
         """Add a cylinder between two points."""
-        self.add("cylinder", colour, part, finish, size=str(radius), fromto=numbers([*start, *end]))
+        self._add("cylinder", colour, finish, size=self._lengths([radius]), fromto=self._lengths([*start, *end]))
 
-    def disc(
-        self,
-        radius: float,
-        bottom: float,
-        top: float,
-        colour: Numbers,
-        part: str = "body",
-        finish: str = "matt",
-    ) -> None:
+    def disc(self, radius: float, bottom: float, top: float, colour: Numbers, finish: str = "matt") -> None:
         """Add an upright cylinder."""
-        self.rod(radius, (0, 0, bottom), (0, 0, top), colour, part, finish)
+        self.rod(radius, (0, 0, bottom), (0, 0, top), colour, finish)
 
-    def wire(self, radius: float, points: Sequence[Numbers], colour: Numbers, part: str = "body") -> None:
+    def wire(self, radius: float, points: Sequence[Numbers], colour: Numbers, finish: str = "matt") -> None:
         """Add a line of capsules through the points."""
         for start, end in pairwise(points):
-            self.add("capsule", colour, part, size=str(radius), fromto=numbers([*start, *end]))
+            self._add("capsule", colour, finish, size=self._lengths([radius]), fromto=self._lengths([*start, *end]))
 
-    def turned(self, profile: Profile, colour: Numbers, part: str = "body", finish: str = "matt") -> None:
+    def hull(self, points: Sequence[Numbers], colour: Numbers, finish: str = "matt") -> None:
+        """Add the convex solid around points that are not all in one plane."""
+        self._mesh(points, colour, finish)
+
+    def turned(self, profile: Profile, colour: Numbers, finish: str = "matt") -> None:
         """Add a solid of revolution."""
-        angles = [2 * math.pi * step / _SIDES for step in range(_SIDES)]
-        points = [(radius * math.cos(angle), radius * math.sin(angle), z) for radius, z in profile for angle in angles]
-        self.add(
-            "mesh",
-            colour,
-            part,
-            finish,
-            mesh=self.world.mesh(points, _grid(len(profile), _SIDES, wraps=True)),
-        )
+        self._mesh(_revolved(profile), colour, finish, face=_grid(len(profile), _SIDES, wraps=True))
 
-    def ring(self, radius: float, z: float, thickness: float, colour: Numbers, part: str = "body") -> None:
+    def polished(self, profile: Profile) -> None:
+        """Add a steel solid of revolution. MuJoCo mirrors nothing in a curve, so its reflections are printed on."""
+        points, widest = _revolved(profile), max(radius for radius, _ in profile)
+        spots = numbers([value for x, _, _ in points for value in (0.5 + 0.49 * x / widest, 0.5)])
+        finish = self.world.printed(steel_picture(), 0.4)
+        self._mesh(points, (1, 1, 1), finish, face=_grid(len(profile), _SIDES, wraps=True), texcoord=spots)
+
+    def ring(self, radius: float, z: float, thickness: float, colour: Numbers, finish: str = "matt") -> None:
         """Add a level ring."""
-        outline = [(0, -1), (1, 0), (0, 1), (-1, 0), (0, -1)]
-        self.turned([(radius + thickness * out, z + thickness * up) for out, up in outline], colour, part)
+        outline = [around(thickness, 60 * step, 0) for step in range(7)]
+        self.turned([(radius + out, z + up) for out, up, _ in outline], colour, finish)
 
-    def label(self, radius: float, bottom: float, top: float, text: str, pictogram: str | None) -> None:
-        """Wrap a printed label around the front."""
-        world, shares = self.world, [step / 12 for step in range(13)]
-        name = f"label{len(world.files)}"
-        world.files[f"{name}.png"] = label_picture(text, pictogram)
-        Xml.SubElement(world.assets, "texture", name=name, type="2d", file=f"{name}.png")
-        Xml.SubElement(world.assets, "material", name=name, texture=name, emission="0.35", specular="0")
-        angles = [(share - 0.5) * _LABEL_ARC for share in shares]
-        points = [(radius * math.sin(angle), -radius * math.cos(angle), z) for z in (bottom, top) for angle in angles]
-        spots = numbers([value for down in (1, 0) for share in shares for value in (share, down)])
-        self.add(
-            "mesh",
-            (1, 1, 1),
-            "label",
-            name,
-            mesh=world.mesh(points, _grid(2, 13, wraps=False), texcoord=spots),
-        )
+    def wrap(self, picture: bytes, wall: Profile, half_width: float, bottom: float, top: float) -> None:
+        """Lay a picture on the front of a turned wall, so that it looks undistorted from straight ahead."""
+        rows = [(1 - step / 6, bottom + (top - bottom) * step / 6) for step in range(7)]
+        columns = [(step / 10, half_width * (step / 5 - 1)) for step in range(11)]
+        points = [
+            (x, -math.sqrt(max((radius_at(wall, z) + 0.0015) ** 2 - x**2, 0)), z) for _, z in rows for _, x in columns
+        ]
+        spots = numbers([value for down, _ in rows for across, _ in columns for value in (across, down)])
+        self._mesh(points, (1, 1, 1), self.world.printed(picture, 0.4), face=_grid(7, 11, wraps=False), texcoord=spots)
+
+    def sheet(self, picture: bytes, half_width: float, half_height: float, at: Numbers, lit: bool = False) -> None:
+        """Add an upright picture that faces the front."""
+        # Its middle stands a little proud, since MuJoCo refuses a flat mesh.
+        points = [
+            (at[0] + half_width * across, at[1] - 0.0004 * (across == 0), at[2] + half_height * up)
+            for up in (-1, 1)
+            for across in (-1, 0, 1)
+        ]
+        finish, spots = self.world.printed(picture, 1 if lit else 0.4), "0 1 0.5 1 1 1 0 0 0.5 0 1 0"
+        self._mesh(points, (1, 1, 1), finish, face=_grid(2, 3, wraps=False), texcoord=spots)
