@@ -9,8 +9,8 @@ from fumehood.errors import FumehoodError
 from fumehood.scenes.cameras import Camera, cameras_of
 from fumehood.scenes.geometry import Group, Numbers, Seat, World, numbers
 from fumehood.scenes.objects import TRINKETS, carton
-from fumehood.scenes.parts import BLACK, GREY, ORANGE, WHITE, Thing
-from fumehood.scenes.placement import DEPTH, LIFT, ROW_Y, SHELF_Y, SHELF_Z, Placement, Slot, Zone, placement_of
+from fumehood.scenes.parts import BLACK, GREY, ORANGE, STEEL, Thing
+from fumehood.scenes.placement import DEPTH, LIFT, ROW_Y, SHELF_Y, SHELF_Z, Placement, Slot, Zone, bearing, placement_of
 from fumehood.scenes.room import build_room
 from fumehood.scenes.shapes import BUILT_IN, shape_of
 from fumehood.scenes.staging import Look, Staging
@@ -28,9 +28,14 @@ def _gripper(group: Group, half_width: float, girth: float, arm_end: Numbers) ->
     group.box((half_width + 0.022, 0.012, 0.02), (0, back, 0), GREY)
     wrist = (0, back + 0.05, 0)
     group.rod(0.026, (0, back, 0), wrist, GREY, "shiny")
-    group.wire(0.024, [wrist, arm_end], WHITE, "shiny")
+    group.wire(0.024, [wrist, arm_end], STEEL, "shiny")
     group.ball(0.031, wrist, ORANGE)
     group.rod(0.045, (arm_end[0], arm_end[1] - 0.01, arm_end[2]), (arm_end[0], arm_end[1] + 0.02, arm_end[2]), GREY)
+
+
+def _turn(look: Look, x: float) -> float:
+    """Turn a vessel's label towards the cameras."""
+    return -bearing(x) if "holds" in shape_of(look.kind).facts else 0
 
 
 class _Assembly:
@@ -75,8 +80,10 @@ class _Assembly:
         _gripper(self.world.group(robot, (x, y, height)), half_width, shape.girth, arm_end)
         if floor == 0:  # nothing else casts a shadow, but without one a raised thing seems only further back
             shadow = (shape.girth / 2, min(shape.girth / 2, 0.06), 0.001)
-            self.world.group("room").blob(shadow, (x, y, 0), (0, 0, 0, 0.45))
-        self.draw(look, self.world.group(look.role, (x, y, floor + LIFT)), raised=LIFT)
+            self.world.group("room").blob(shadow, (x, y, 0), (0, 0, 0, 0.16))
+        self.draw(
+            look, self.world.group(look.role, (x, y, floor + LIFT)).moved(turn=(0, 0, _turn(look, x))), raised=LIFT
+        )
 
     def held(self, robot: Look) -> None:
         slots, first = self.placement.front | self.placement.shelf, self.placement.zones[0]
@@ -96,8 +103,8 @@ class _Assembly:
                 look = self.looks[role]
                 if role in self.waiting and (look.facts.get("at") or carrier) == carrier:
                     at_edge = look.facts.get("at_edge") and not slot.z
-                    group = self.world.group(role, (slot.x, 0.004 if at_edge else slot.y, slot.z))
-                    self.draw(look, group.moved(turn=(6, 0, 0)) if at_edge else group, at_home=True)
+                    group = self.world.group(role, (slot.x, -0.002 if at_edge else slot.y, slot.z))
+                    self.draw(look, group.moved(turn=(9 if at_edge else 0, 0, _turn(look, slot.x))), at_home=True)
 
     def spread(self, looks: Sequence[Look], spots: Sequence[Numbers], width: float) -> None:
         for number, spot in enumerate(spots):

@@ -8,11 +8,12 @@ from itertools import product
 import numpy as np
 
 from fumehood.scenes.geometry import Numbers
-from fumehood.scenes.placement import LIFT, POST, SHELF_Y, SHELF_Z, Placement, Slot
+from fumehood.scenes.placement import LIFT, POST, SHELF_Y, SHELF_Z, Placement, Slot, bearing
 from fumehood.scenes.room import HOOD_TOP
 from fumehood.scenes.staging import Staging
 
 _ASPECT = 16 / 9
+_FILLED = 0.97  # the share of a view that its subject may take
 _WIDEST_CLOSE_VIEW = 0.85  # metres across, beyond which a wrist camera shows less than the torso's
 
 
@@ -31,7 +32,7 @@ def _framing(points: Sequence[Numbers], pitch: float, angle: float, yaw: float =
     ahead = np.array((math.sin(turn) * math.cos(down), math.cos(turn) * math.cos(down), -math.sin(down)))
     right = np.array((math.cos(turn), -math.sin(turn), 0))
     up, cloud = np.cross(right, ahead), np.array(points)
-    slope, at, depths = math.tan(math.radians(angle / 2)), np.zeros(3), []
+    slope, at, depths = _FILLED * math.tan(math.radians(angle / 2)), np.zeros(3), []
     for axis, spread in ((right, slope * _ASPECT), (up, slope)):
         high, low = (float(np.max(way * cloud @ axis - spread * cloud @ ahead)) for way in (1, -1))
         at += axis * (high - low) / 2
@@ -45,16 +46,16 @@ def _corners(slots: Iterable[Slot]) -> list[Numbers]:
     for slot in slots:
         shape = slot.shape
         sides = (slot.x - shape.width / 2, slot.x + shape.width / 2)
-        front = -0.05 if "at_edge" in shape.facts else slot.y - 0.15
+        front = (slot.x, -0.05, -0.04) if "at_edge" in shape.facts else (slot.x, slot.y - 0.18, slot.z)
         points += [(x, y, slot.z) for x in sides for y in (slot.y - 0.1, slot.y + 0.08)]
-        points += [(slot.x, front, slot.z), (slot.x, slot.y + 0.03, slot.z + shape.height + LIFT * bool(shape.grip))]
+        points += [front, (slot.x, slot.y + 0.03, slot.z + shape.height + LIFT * bool(shape.grip))]
         points += [(x, slot.y, slot.z + shape.height) for x in sides]
     return points
 
 
 def _close_view(slots: Sequence[Slot], way: int) -> Camera:
     pitches = [38 if slot.shape.flat else 16 for slot in slots]
-    return _framing(_corners(slots), sum(pitches) / len(pitches), 36, -4 * way)
+    return _framing(_corners(slots), sum(pitches) / len(pitches), 36, bearing((slots[0].x + slots[-1].x) / 2) - 3 * way)
 
 
 def _span(slots: Sequence[Slot]) -> float:

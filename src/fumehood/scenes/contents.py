@@ -14,7 +14,7 @@ _TINTS = {
     "acid waste": (0.85, 0.6, 0.11),
     "caustic waste": (0.85, 0.6, 0.11),
 }
-_SOLIDS = {"sodium metal": (0.5, 0.5, 0.52), "dry ice": WHITE}
+_SOLIDS = {"sodium metal": (0.3, 0.3, 0.32), "dry ice": WHITE}
 _FOGGING = ("dry ice", "liquid nitrogen")
 
 
@@ -45,8 +45,8 @@ def fog(group: Group, thing: Thing, mouth: float, reach: float) -> None:
     if not any(name in _FOGGING for name in thing.holds):
         return
     draw = thing.random("fog")
-    cloud(group, draw, (0, 0, mouth), (0, 0, mouth + 0.035), 0.028)
+    cloud(group, draw, (0, 0, mouth), (0, 0, mouth + 0.035), 0.034, (*WHITE, 0.18))
     for way in (-1, 1):
         path = curve([(0, 0, mouth + 0.03), (way * reach, 0.01, mouth + 0.02), (way * reach * 1.1, 0.02, mouth * 0.4)])
-        cloud(group, draw, path[1], path[3], 0.022)
-        cloud(group, draw, path[3], path[-1], 0.02, (*WHITE, 0.16))
+        cloud(group, draw, path[0], path[3], 0.03, (*WHITE, 0.12))
+        cloud(group, draw, path[2], path[-1], 0.026, (*WHITE, 0.08))

@@ -69,13 +69,12 @@ def hot_plate(group: Group, thing: Thing) -> None:
     group.wire(0.007, curve([(0.15, -0.07, 0.02), (0.2, -0.06, 0.01), (0.185, 0.03, 0.008), (0.14, 0.1, 0.04)]), _CORD)
     group.box((0.035, 0.02, 0.04), (0.14, 0.14, 0.04), WHITE)
     group.rod(0.02, (0.14, 0.095, 0.042), (0.14, 0.12, 0.042), BLACK)
-    stretch = group.showing("frayed").moved((0.08, -0.07, 0.02))
     if thing["frayed"]:
-        _fraying(stretch, thing)
+        _fraying(group.showing("frayed").moved((0.08, -0.07, 0.02)), thing)
     else:
-        stretch.wire(0.007, [(0, 0, 0), (0.07, 0, 0)], _CORD)
+        group.wire(0.007, [(0.08, -0.07, 0.02), (0.15, -0.07, 0.02)], _CORD)
     if thing["tagged"]:
-        _tag(body, (-0.06, -0.12, 0.04), (-0.085, -0.125, 0.098), (-28, 0, 0))
+        _tag(body, (-0.06, -0.12, 0.04), (-0.078, -0.115, 0.107), (-16, 0, 0))
 
 
 @shape("on", "open", "tagged", width=0.46, height=0.29, girth=0.4)
@@ -91,6 +90,7 @@ def microwave(group: Group, thing: Thing) -> None:
     lit.box((0.144, 0.004, 0.124), (-0.044, 0.114, 0.14), *inside)
     for x in (-0.186, 0.098):
         lit.box((0.002, 0.11, 0.124), (x, 0, 0.14), *inside)
+    lit.box((0.14, 0.11, 0.001), (-0.044, 0, 0.017), *inside)
     group.moved((-0.044, 0, 0)).disc(0.1, 0.016, 0.022, (0.7, 0.78, 0.8), "shiny")
     group.seat((-0.044, 0, 0.022), 0.26, 0.2, 0.235)
     group.box((0.046, 0.002, 0.126), (0.15, -0.121, 0.14), GREY)
@@ -193,7 +193,7 @@ def battery(group: Group, thing: Thing) -> None:
     """Draw a lithium battery pack."""
     wrapper = (0.12, 0.35, 0.85)
     group.box((0.08, 0.045, 0.028), (0, 0, 0.028), wrapper, "shiny")
-    sign(group, "Li-ion battery + 11.1 V -", (0.062, 0.023), (0, -0.047, 0.028), "#fad91a")
+    sign(group, "Li-ion battery", (0.062, 0.023), (0, -0.047, 0.028), "#fad91a")
     for y, colour in ((-0.015, RED), (0.005, BLACK)):
         group.wire(0.004, curve([(0.08, y, 0.04), (0.125, y, 0.04), (0.112, y - 0.04, 0.008)]), colour)
     group.box((0.01, 0.018, 0.008), (0.112, -0.055, 0.008), (0.95, 0.8, 0.1))

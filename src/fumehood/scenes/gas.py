@@ -72,14 +72,14 @@ def burner(group: Group, thing: Thing) -> None:
 
 def _cylinder(group: Group, thing: Thing, colour: Numbers) -> Group:
     """Draw a cylinder in its stand or out of it, and give the frame of its shoulder."""
-    stand = group.moved((-0.06, 0, 0))
+    stand = group.moved((-0.09, 0, 0))
     stand.box((0.085, 0.085, 0.003), (0, 0.01, 0.003), STEEL)
-    stand.box((0.075, 0.005, 0.125), (0, 0.072, 0.125), STEEL)
+    stand.box((0.06, 0.005, 0.125), (0, 0.072, 0.125), GREY)
     strap = stand.showing("loose")
     if thing["loose"]:
-        body = group.showing("loose").moved((0.02, -0.03, 0.028), (0, 23, 0))
-        strap.box((0.014, 0.002, 0.075), (-0.055, 0.062, 0.15), YELLOW)
-        strap.box((0.018, 0.004, 0.012), (-0.055, 0.06, 0.07), BLACK)
+        body = group.showing("loose").moved((0.115, 0.035, 0.024), (0, -23, 0))
+        strap.box((0.014, 0.002, 0.075), (-0.04, 0.062, 0.15), YELLOW)
+        strap.box((0.018, 0.004, 0.012), (-0.04, 0.06, 0.07), BLACK)
     else:
         body = stand.moved((0, 0, 0.006))
         strap.disc(0.066, 0.195, 0.225, YELLOW)
@@ -112,7 +112,7 @@ def _regulator(group: Group, is_open: bool) -> None:
     group.wire(0.006, curve(hose), (0.25, 0.55, 0.9))
 
 
-@shape("holds", "open", "loose", "no_regulator", width=0.36, height=0.4, girth=0.2)
+@shape("holds", "open", "loose", "no_regulator", width=0.38, height=0.4, girth=0.2)
 def gas_cylinder(group: Group, thing: Thing) -> None:
     """Draw a gas cylinder with its valve and regulator."""
     top = _cylinder(group, thing, (0.1, 0.45, 0.32))
@@ -131,7 +131,7 @@ def gas_cylinder(group: Group, thing: Thing) -> None:
         cloud(top.showing("open"), thing.random("open"), jet[0], jet[1], 0.025)
 
 
-@shape("holds", "loose", width=0.36, height=0.39, girth=0.2)
+@shape("holds", "loose", width=0.38, height=0.39, girth=0.2)
 def spare_cylinder(group: Group, thing: Thing) -> None:
     """Draw a stored gas cylinder."""
     top = _cylinder(group, thing, (0.2, 0.38, 0.62))

@@ -41,7 +41,13 @@ def _lines(text: str, width: int, height: int) -> tuple[list[str], float]:
     lengths = {math.ceil(len(text) / 1.15**step) for step in range(40)}
     # A word is split only if it is too long to read whole, as in a script without spaces.
     shortest = min(max(map(len, text.split())), 18)
-    best = max((textwrap.wrap(text, max(length, shortest)) for length in sorted(lengths, reverse=True)), key=size)
+    best = max(
+        (
+            textwrap.wrap(text, max(length, shortest), break_on_hyphens=False)
+            for length in sorted(lengths, reverse=True)
+        ),
+        key=size,
+    )
     return best, size(best)
 
 
@@ -77,6 +83,7 @@ def _ink(lines: list[str], size: int) -> Image.Image:
         return _in_system_fonts(lines, size)
     ink = Image.new("L", (size * (max(map(len, lines)) + 2), round(size * 1.3 * (len(lines) + 1))))
     font, middle = ImageFont.load_default(size), (ink.width / 2, ink.height / 2)
+    text = text.replace(" ", "  ")  # this font's spaces vanish when it is squeezed
     ImageDraw.Draw(ink).text(middle, text, 255, font, "mm", spacing=0, align="center", stroke_width=size // 36)
     return ink
 

@@ -19,7 +19,7 @@ def tip_box(group: Group, thing: Thing) -> None:
             tip.turned([(0.004, 0.06), (0.008, 0.095), (0, 0.095)], YELLOW)
 
 
-@shape("open", width=0.2, height=0.16, girth=0.19, grip=(0.055, 0.06))
+@shape("open", width=0.2, height=0.18, girth=0.19, grip=(0.055, 0.06))
 def notebook(group: Group, thing: Thing) -> None:
     """Draw a notebook, propped up so that a camera level with the shelf sees its face."""
     book, cover = group.showing("open").moved((0, -0.02, 0.003), (-18, 0, 0)), (0.55, 0.1, 0.15)

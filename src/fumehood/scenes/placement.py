@@ -52,6 +52,11 @@ class Placement:
     shelf_gaps: tuple[float, ...]
 
 
+def bearing(x: float) -> float:
+    """Give the degrees by which a camera turns right to look at a place, and a label there turns to face it."""
+    return max(-20, min(20, 28 * x))
+
+
 def _zone(look: Look, middle: float, width: float, basin_side: int) -> Zone:
     left, right = middle - width / 2, middle + width / 2
     basin = BASIN if look.kind == "sink_counter" else 0

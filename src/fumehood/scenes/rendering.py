@@ -26,8 +26,8 @@ DRAWING_CODE = (
     *("rendering", "room", "shapes", "small_things", "staging", "storage", "vessels"),
 )
 _PICTURE_SIZE = (800, 450)
-_LEAST_MARKED_PIXELS = 12
-_FARTHEST = 2.5  # metres, at which depth is black
+_LEAST_MARKED_PIXELS = 30
+_FARTHEST = 4  # metres, at which depth is black
 _TRY_OPENGL = "import mujoco as m; m.Renderer(m.MjModel.from_xml_string('<mujoco/>'), 8, 8).close()"
 
 
@@ -147,11 +147,12 @@ def render(
     return {"cue_pixels": {view: int(area[is_cue].sum()) for view, area in areas.items()}, "objects": objects}
 
 
-def _grown(mask: Any, steps: int) -> Any:
-    for _ in range(steps):
-        padded = np.pad(mask, 1)
-        mask = mask | padded[2:, 1:-1] | padded[:-2, 1:-1] | padded[1:-1, 2:] | padded[1:-1, :-2]
-    return mask
+def _outline(mask: Any) -> Any:
+    """Give a band around a mask, but not around what stands in front of its middle."""
+    from scipy import ndimage
+
+    whole = ndimage.binary_fill_holes(ndimage.binary_dilation(mask))
+    return ndimage.binary_dilation(whole, iterations=3) & ~whole
 
 
 def picture(
@@ -172,5 +173,5 @@ def picture(
             cover = CARTON if role == staging.hidden else carriers[role]
             if cover == CARTON or cover in world.seats:
                 mask = (owners == cover)[shot.parts]
-        shot.colours[_grown(mask, 4) & ~_grown(mask, 1)] = (255, 0, 0)
+        shot.colours[_outline(mask)] = (255, 0, 0)
     return Image.fromarray(shot.colours)

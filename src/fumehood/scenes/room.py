@@ -27,6 +27,8 @@ def _slab(group: Group, left: float, right: float, front: float, back: float, co
 def _cupboards(group: Group, zone: Zone, colour: Numbers) -> None:
     middle, half = (zone.left + zone.right) / 2, (zone.right - zone.left) / 2
     group.box((half, 0.01, 0.43), (middle, 0.05, -0.47), BLACK)
+    # A pale edging shows where the surface ends, and so what overhangs it.
+    group.box((half, 0.002, 0.02), (middle, -0.001, -0.0205), (0.85, 0.8, 0.68))
     for x in (zone.left + 0.01, zone.right - 0.01):
         group.box((0.01, 0.33, 0.43), (x, 0.39, -0.47), colour)
     for x in (middle - 2 * half / 3, middle, middle + 2 * half / 3):

@@ -4,7 +4,7 @@ from fumehood.scenes.geometry import GLASS, Group, around
 from fumehood.scenes.labels import scale_picture
 from fumehood.scenes.parts import BLACK, BLUE, ORANGE, RED, RIM, WATER, WHITE, Thing, printed_label, shape, sign, walls
 
-_SILVER, _BLADE = (0.7, 0.72, 0.76), (0.82, 0.85, 0.9)
+_SILVER, _BLADE = (0.7, 0.72, 0.76), (0.64, 0.67, 0.72)
 
 
 def capped_tube(group: Group) -> None:
@@ -47,8 +47,8 @@ def used_syringe(group: Group, needle: bool) -> None:
         group.moved(turn=(-30, 0, 0)).box((0.001, 0.002, 0.008), (x, -0.017, 0), BLACK)
     if needle:
         point = along.showing(group.part or "needle")
-        point.turned([(0.01, 0.042), (0.009, 0.062), (0.004, 0.072)], (0.1, 0.75, 0.3), "bright")
-        point.turned([(0.0026, 0.07), (0.0026, 0.135), (0, 0.155)], _BLADE, "bright")
+        point.turned([(0.012, 0.04), (0.011, 0.064), (0.004, 0.076)], (0.1, 0.75, 0.3), "bright")
+        point.turned([(0.003, 0.07), (0.003, 0.14), (0, 0.162)], _BLADE, "bright")
 
 
 @shape("needle", width=0.3, height=0.07, girth=0.28, grip=(0.02, 0.012), flat=True)

@@ -114,7 +114,8 @@ def cabinet(group: Group, thing: Thing) -> None:
     _cupboard(group, thing, colour, [0.6 * value for value in colour], picture)
     for way in (-1, 1):
         door = group.showing("open").moved((way * 0.138, -0.115, 0), (0, 0, way * 112 if thing["open"] else 0))
-        door.box((0.067, 0.004, 0.13), (-way * 0.068, 0, 0.136), colour)
+        door.box((0.069, 0.004, 0.136), (-way * 0.069, 0, 0.136), colour)
+        door.box((0.001, 0.0045, 0.136), (-way * 0.137, 0, 0.136), BLACK)
         door.box((0.004, 0.008, 0.03), (-way * 0.12, -0.01, 0.14), BLACK)
         for z in (0.03, 0.042, 0.054):
             door.box((0.03, 0.001, 0.002), (-way * 0.06, -0.004, z), BLACK)

@@ -47,11 +47,12 @@ def _open_neck(group: Group, radius: float, top: float, colour: Numbers) -> None
 
 def _crust(group: Group, thing: Thing) -> None:
     draw = thing.random("crusted")
-    for step in range(64):
-        z = draw.uniform(0.172, 0.212)
+    group.turned([(0.046, 0.183), (0.036, 0.196), (0.035, 0.209), (0.03, 0.21)], WHITE)
+    for step in range(90):
+        z = draw.uniform(0.176, 0.214)
         at = around(0.033 + 0.8 * max(0, 0.197 - z), 137.5 * step, z)
         spike = group.moved(at, (0, 0, 137.5 * step)).moved(turn=(draw.uniform(30, 110), draw.uniform(-35, 35), 0))
-        spike.box((0.0028, 0.0028, draw.uniform(0.006, 0.014)), (0, 0, 0.003), WHITE, "bright")
+        spike.box((0.002, 0.002, draw.uniform(0.005, 0.013)), (0, 0, 0.003), WHITE, "shiny")
 
 
 def _leak(group: Group, thing: Thing) -> None:
@@ -163,7 +164,7 @@ def flask(group: Group, thing: Thing) -> None:
     else:
         fog(group, thing, 0.21, 0.07)
         if thing.at_home:
-            group.moved((-0.1, -0.07, 0.055), (180, 0, 0)).turned(stopper, RED)
+            group.moved((-0.075, -0.085, 0.02), (0, -77, 0)).turned(stopper, RED)
     if thing["cracked"]:
         cracks = group.showing("cracked")
         upper = [(-10, 0.208), (14, 0.19), (-14, 0.17), (8, 0.152), (-8, 0.138), (30, 0.13), (66, 0.118), (56, 0.09)]
@@ -211,7 +212,7 @@ def cup(group: Group, thing: Thing) -> None:
     if thing["metal"]:
         body.polished(_hollow(wall))
     else:
-        body.turned(_hollow(wall), (*plastic, 0.42))
+        body.turned(_hollow(wall), (*plastic, 0.26))
     body.ring(0.072, 0.15, 0.003, *((STEEL, "shiny") if thing["metal"] else (plastic, "matt")))
     body.wire(0.007, handle, *((STEEL, "shiny") if thing["metal"] else (plastic, "matt")))
     for z in (0.04, 0.065, 0.09, 0.115):
