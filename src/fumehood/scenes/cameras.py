@@ -71,7 +71,12 @@ def _wrists(placement: Placement, staging: Staging) -> tuple[Camera, Camera]:
             slots = [row["target"]]
         way = 1 if hidden.x > slots[0].x else -1
         around = product((hidden.x - 0.16, hidden.x + 0.16), (hidden.y - 0.1, hidden.y + 0.1), (0,))
-        over = _framing([*around, (hidden.x, hidden.y, hidden.shape.height)], 58, 56, -68 * way)
+        over = _framing(
+            [*around, (hidden.x, hidden.y, hidden.shape.height), (hidden.x - 0.12, hidden.y + 0.1, 0.12)],
+            58,
+            56,
+            -68 * way,
+        )
         return (_close_view(slots, -1), over) if way > 0 else (over, _close_view(slots, 1))
     if len(slots) == 1:
         return _close_view(slots, -1), _close_view(slots, 1)

@@ -57,7 +57,7 @@ def syringe(group: Group, thing: Thing) -> None:
     used_syringe(group.moved((-0.015, -0.02, 0.026)), bool(thing["needle"]))
 
 
-@shape("holds", width=0.21, height=0.11, girth=0.17, grip=(0.082, 0.012), flat=True)
+@shape("holds", width=0.21, height=0.12, girth=0.17, grip=(0.082, 0.012), flat=True)
 def dish(group: Group, thing: Thing) -> None:
     """Draw a petri dish, whose label stands up behind it so that it hides no colony."""
     group.turned([(0, 0), (0.08, 0), (0.08, 0.022), (0.077, 0.022), (0.077, 0.003)], (*RIM, 0.5), "shiny")
@@ -70,7 +70,7 @@ def dish(group: Group, thing: Thing) -> None:
             size, at = draw.uniform(0.004, 0.009), around(0.0132 * step**0.5, 137.5 * step, 0.015)
             group.blob((size, size, 0.004), at, draw.choice(((1, 0.96, 0.8), (0.98, 0.85, 0.35))), "bright")
     if picture := printed_label(thing, 2):
-        tab = group.showing("holds").moved((0, 0.08, 0.018), (-20, 0, 0))
+        tab = group.showing("holds").moved((0, 0.08, 0.026), (-14, 0, 0))
         tab.box((0.075, 0.001, 0.0375), (0, 0.002, 0.0375), WHITE)
         tab.sheet(picture, 0.075, 0.0375, (0, 0, 0.0375))
 

@@ -121,14 +121,23 @@ def cabinet(group: Group, thing: Thing) -> None:
             door.box((0.03, 0.001, 0.002), (-way * 0.06, -0.004, z), BLACK)
 
 
+def _cold_marks(group: Group) -> None:
+    """Draw a temperature display and a snowflake."""
+    display(group, "4°C", (0.034, 0.018), (-0.045, -0.002, 0.06), "#70d0ff")
+    for angle in range(0, 360, 60):
+        arm = group.moved((0, 0, -0.02), (0, angle, 0))
+        arm.box((0.0025, 0.001, 0.022), (0, 0, 0.022), BLUE)
+        for way in (-1, 1):
+            arm.moved((0, 0, 0.026), (0, 45 * way, 0)).box((0.002, 0.001, 0.008), (0, 0, 0.008), BLUE)
+
+
 @shape("purpose", "open", width=0.4, height=0.38, girth=0.28)
 def fridge(group: Group, thing: Thing) -> None:
     """Draw a small refrigerator."""
     picture = label_picture(str(thing["purpose"] or "").upper(), None, 3, "#12388c", "white")
     _cupboard(group, thing, WHITE, (0.75, 0.87, 0.95), picture)
-    group.box((0.025, 0.01, 0.006), (0, 0.085, 0.25), (1, 1, 0.85), "glowing")
-    for z in (0.08, 0.11, 0.14, 0.17, 0.2):
-        group.rod(0.002, (-0.11, 0.097, z), (0.11, 0.097, z), STEEL)
+    for step in range(-4, 5):
+        group.rod(0.002, (0.026 * step, -0.1, 0.015), (0.026 * step, 0.1, 0.015), STEEL)
     door = group.showing("open").moved((-0.138, -0.122, 0), (0, 0, -102 if thing["open"] else 0))
     door.box((0.138, 0.009, 0.129), (0.138, 0, 0.136), WHITE)
     door.box((0.134, 0.003, 0.133), (0.138, 0.009, 0.136), GREY)
@@ -136,12 +145,8 @@ def fridge(group: Group, thing: Thing) -> None:
     door.wire(
         0.006, [(0.25, -0.01, 0.1), (0.25, -0.03, 0.11), (0.25, -0.03, 0.21), (0.25, -0.01, 0.22)], STEEL, "shiny"
     )
-    display(door, "4°C", (0.034, 0.018), (0.06, -0.011, 0.225), "#70d0ff")
-    for angle in range(0, 360, 60):
-        arm = door.moved((0.13, -0.01, 0.125), (0, angle, 0))
-        arm.box((0.0025, 0.001, 0.022), (0, 0, 0.022), (0.2, 0.5, 0.9))
-        for way in (-1, 1):
-            arm.moved((0, 0, 0.026), (0, 45 * way, 0)).box((0.002, 0.001, 0.008), (0, 0, 0.008), (0.2, 0.5, 0.9))
+    _cold_marks(door.moved((0.138, -0.01, 0.136)))
+    _cold_marks(group.moved((0, 0.099, 0.115)))  # an open door shows only its edge
 
 
 @shape("colour", width=0.25, height=0.04, flat=True)
