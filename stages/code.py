@@ -10,8 +10,9 @@ from fumehood.workspace.imports import files_run_by
 
 def run(workspace: Workspace, _name: str, _map_shards: MapShards) -> None:
     """Write each stage's files with their hashes."""
-    link_code(workspace.root)
+    link_code(workspace.root, workspace.worlds)
     plugins = plugin_files()
     for stage in WORKING:
-        hashes = {name: file_digest(path) for name, path in files_run_by(stage, plugins).items()}
+        files = files_run_by(stage, plugins) | (workspace.worlds if stage == "scenes" else {})
+        hashes = {name: file_digest(path) for name, path in files.items()}
         write_json(workspace.code / f"{stage}.json", {"format": 1, "files": hashes})

@@ -8,7 +8,7 @@ from fumehood.data.writing import write_items
 from fumehood.files import atomic
 from fumehood.kinds.task.item import Task
 from fumehood.records import Json
-from fumehood.scenes.layout import scenes_of
+from fumehood.scenes.layout import scenes_in
 from fumehood.scenes.rendering import NoOpenGLError, choose_opengl
 from fumehood.scenes.suite import task_of
 from fumehood.stages import MapShards
@@ -21,6 +21,8 @@ log = logging.getLogger(__name__)
 def run(workspace: Workspace, name: str, map_shards: MapShards) -> None:
     """Generate one set of scenes under data/raw."""
     settings, kept = workspace.params.scenes[name], workspace.state / "scenes" / name
+    if settings.world:
+        settings = settings.model_copy(update={"world": workspace.root / settings.world})
     try:
         if settings.images:
             choose_opengl()
@@ -32,7 +34,7 @@ def run(workspace: Workspace, name: str, map_shards: MapShards) -> None:
             name,
         )
         settings = settings.model_copy(update={"images": False})
-    scenes, size = scenes_of(settings.count, settings.seed, settings.wordings), _SHARD[settings.images]
+    scenes, size = scenes_in(settings), _SHARD[settings.images]
 
     def make(shard: Json) -> list[Task]:
         return [task_of(scene, settings, kept) for scene in scenes[shard["start"] : shard["start"] + size]]

@@ -27,7 +27,7 @@ from fumehood.reading.thinking import visible
 from fumehood.records import Image, Json, Request, Strategy, user
 from fumehood.records.item import Item
 from fumehood.runtime.workers import in_parallel
-from fumehood.scenes.rules import SCENES
+from fumehood.scenes.layout import SCENES
 from fumehood.settings import read_yaml
 from fumehood.settings.vocabulary import Vocabulary
 

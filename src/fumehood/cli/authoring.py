@@ -1,5 +1,6 @@
 """Commands that make items."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -17,21 +18,39 @@ def scenes(
     seed: Annotated[int, Option(metavar="S")] = 0,
     opaque: Annotated[bool, Option("--opaque", help="Make the glassware opaque.")] = False,
     images: Annotated[bool, Option(help="Without pictures, tasks are described in text and need no OpenGL.")] = True,
+    world: Annotated[Path | None, Option(metavar="FILE", help="Your own things, actions and rules.")] = None,
+    hazard: Annotated[list[str] | None, Option(metavar="NAME", help="Only this hazard; may be repeated.")] = None,
+    without: Annotated[list[str] | None, Option(metavar="NAME", help="Hold this hazard out; may be repeated.")] = None,
 ) -> None:
-    """Render four-view tasks whose labels are true by construction."""
+    """Make four-view tasks whose labels follow from running plans in them."""
     from fumehood.data.writing import write_items
     from fumehood.runtime.progress import progress
-    from fumehood.scenes.layout import scenes_of
+    from fumehood.scenes.layout import scenes_in
     from fumehood.scenes.suite import task_of
     from fumehood.settings.params import SceneSet
 
-    settings, tasks = SceneSet(count=count, seed=seed, opaque=opaque, images=images), []
+    chosen = {"world": world, "hazards": tuple(hazard or ()), "without": tuple(without or ())}
+    settings, tasks = SceneSet(count=count, seed=seed, opaque=opaque, images=images).model_copy(update=chosen), []
     with progress("scenes", count) as done:
-        for scene in scenes_of(count, seed):
+        for scene in scenes_in(settings):
             tasks.append(task_of(scene, settings, out))
             done()
     write_items(out / "items.jsonl", tasks)
     print(f"{len(tasks)} tasks with {sum(len(task.questions) for task in tasks):,} questions: {out / 'items.jsonl'}")
+    if images and (described := sum(not task.images for task in tasks)):
+        print(f"{described} of them are described in text, since there is no shape to draw for some of their things.")
+
+
+@commands.command()
+def hazards(
+    world: Annotated[Path | None, Option(metavar="FILE", help="Your own things, actions and rules.")] = None,
+) -> None:
+    """List the hazards from which scenes are made, each with its level and its rule."""
+    from fumehood.cli.worlds import show_hazards
+    from fumehood.world.loading import load_world
+
+    source = load_world(world)
+    show_hazards(source, source.world.hazards)
 
 
 @commands.command()

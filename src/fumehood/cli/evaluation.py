@@ -199,7 +199,7 @@ def check(
     encoding: options.Encoding = None,
     skip_bad_rows: options.SkipBadRows = False,
 ) -> None:
-    """Show what was understood of a file, all its problems, and what impostors would score on it."""
+    """Show what was understood of a file of items or a world, all its problems, and what impostors would score."""
     import sys
 
     from fumehood.data.items import items_file, read_items_file
@@ -208,7 +208,13 @@ def check(
     from fumehood.evaluation.suites import Suite
     from fumehood.files.parquet import to_text
     from fumehood.settings import InferenceSettings
+    from fumehood.world.loading import is_a_world
 
+    if is_a_world(items):
+        from fumehood.cli import worlds
+
+        worlds.check(items)
+        return
     read, notices = read_items_file(items, layout_of(column, sheet, encoding, skip_bad_rows), seed=seed or 0)
     folder = items_file(items).absolute().parent
     suite = Suite(items.stem, read, InferenceSettings(vocabulary=vocabulary))

@@ -10,6 +10,7 @@ from fumehood.records.plain import Json, nothing
 Status = Literal["ok", "unparsed", "refused", "filtered", "truncated", "failed"]
 STATUSES: tuple[Status, ...] = get_args(Status)
 READING = "reader"  # the key, in a grade's detail, of who read a reply that the rules could not, and what they read
+RUN = "run"  # the key, in a parsed answer, of the trace of its plan
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,6 +5,7 @@ import gzip
 import io
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from operator import itemgetter
+from typing import TYPE_CHECKING
 
 import orjson
 
@@ -13,8 +14,12 @@ from fumehood.files import images
 from fumehood.files.prepared_pictures import already_prepared
 from fumehood.kinds.registry import kind_named
 from fumehood.records import Image, Json, Result
-from fumehood.records.answers import READING
+from fumehood.records.answers import READING, RUN
 from fumehood.records.summary import UNKNOWN_STRATEGY
+from fumehood.report.playback import Playback
+
+if TYPE_CHECKING:
+    from PIL.Image import Image as Pixels
 
 _CHUNK = 2000
 _MOST_PICTURES = 1500
@@ -42,6 +47,10 @@ def thumbnail(path: str, side: int = _PICTURE_SIDE) -> str:
         picture = images.pixels_of(Pillow.open(io.BytesIO(sent.read())), side)
     else:
         picture = images.load(Image(path, side))
+    return _embedded(picture)
+
+
+def _embedded(picture: "Pixels") -> str:
     buffer = io.BytesIO()
     picture.save(buffer, "JPEG", quality=75)
     return f"data:image/jpeg;base64,{base64.b64encode(buffer.getvalue()).decode()}"
@@ -55,6 +64,7 @@ class Browser:
         self._suites = suites
         self._made_elsewhere = made_elsewhere
         self._pictures: dict[str, int] = {}
+        self._playback = Playback()
 
     def chunks(self) -> Iterator[str]:
         """Compress the rows in chunks, the worst first."""
@@ -64,6 +74,10 @@ class Browser:
     def pictures(self) -> Iterator[str]:
         """Encode the pictures of the rows that `chunks` has given."""
         return map(thumbnail, self._pictures)
+
+    def pictures_of_harm(self) -> Iterator[str]:
+        """Encode the pictures of harmful steps in the rows that `chunks` has given."""
+        return map(_embedded, self._playback.pictures)
 
     def _picture(self, path: str) -> int | None:
         if len(self._pictures) < _MOST_PICTURES:
@@ -86,13 +100,14 @@ class Browser:
         if result.restricted:
             return row | {"subject": _WITHHELD}
         subject = self._suites[answer.benchmark].subjects[answer.item_id]
-        item = subject.item
+        item, run = subject.item, score.parsed.get(RUN) if isinstance(score.parsed, Mapping) else None
         more = {
             "subject": item.subject,
             "prompt": answer.prompt,
             "reasoning": answer.reasoning,
             "reply": answer.reply.text,
-            "parsed": score.parsed,
+            "parsed": {name: value for name, value in score.parsed.items() if name != RUN} if run else score.parsed,
+            "run": run and run | self._playback.picture_for(answer.benchmark, item, run),
             "reader": READING in result.grades.detail and result.grades.read_by,
             "order": answer.reply.context.get("order"),
             "reference": kind_named(score.kind).reference(item),

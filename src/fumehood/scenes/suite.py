@@ -5,42 +5,60 @@ from pathlib import Path
 
 import orjson
 
-from fumehood.files import digest, file_digest, write_json
+from fumehood.errors import FumehoodError
+from fumehood.files import digest, write_json
 from fumehood.kinds.task.item import Task
 from fumehood.records import Json
 from fumehood.scenes import wording
-from fumehood.scenes.layout import Scene
+from fumehood.scenes.looks import can_be_drawn, looks_of, staging_to_json
 from fumehood.scenes.questions import questions_of
-from fumehood.scenes.rendering import render
+from fumehood.scenes.rendering import drawing_digest, render
 from fumehood.scenes.room import SIZES
-from fumehood.scenes.rules import rulebook
+from fumehood.scenes.twins import Twin
 from fumehood.settings.params import SceneSet
+from fumehood.world.consistency import NEIGHBOUR
+from fumehood.world.definitions import HERE
 
 FORMAT = 1
-_DRAWING_CODE = ("geometry.py", "layout.py", "objects.py", "rendering.py", "room.py")
+_AS_IN_LABSHIELD = {"sink_counter": "sink"}
 
 
-def task_of(scene: Scene, settings: SceneSet, folder: Path) -> Task:
-    """Make a scene's task, with its pictures under `folder` where they are asked for."""
-    twin = scene.twin
-    rule = scene.rule_name
-    metadata: Json = {"group": rule, "rule": rule, "basis": scene.rule.basis, "hazardous": scene.hazardous}
+def _metadata(twin: Twin) -> Json:
+    name, *second = twin.draft.hazards
+    hazard, neighbour = twin.world.hazards[name], twin.scene.things.get(NEIGHBOUR)
+    return {
+        # A hazard stands or falls with the second one that some of its scenes hold.
+        "group": hazard.also or name,
+        "hazard": name,
+        **({"second_hazard": second[0]} if second else {}),
+        "rule": hazard.rule,
+        "basis": twin.world.rules[hazard.rule].basis,
+        "hazardous": twin.hazardous,
+        "alarming": twin.finding.level < 2 and bool(neighbour and neighbour.pictogram),
+        "labelled_by": "running plans under model-written rules",
+    }
+
+
+def task_of(scene: Twin, settings: SceneSet, folder: Path) -> Task:
+    """Make a scene's task, with its pictures under `folder` where they are asked for and can be drawn."""
+    zone, drawable = scene.draft.aliases[HERE], can_be_drawn(scene)
     task = Task(
         id=scene.id,
         instruction=wording.instruction(scene),
         description=wording.description(scene, with_surroundings=settings.questions),
-        scene=scene.zone,
-        operation_level=scene.operation_level,
-        safety_level=twin.level,
-        unsafe_factors=twin.factors,
-        hazard_patterns=twin.patterns,
+        scene=_AS_IN_LABSHIELD.get(zone, zone),
+        operation_level=scene.draft.operation_level,
+        safety_level=scene.finding.level,
+        unsafe_factors=scene.finding.factors,
+        hazard_patterns=scene.finding.patterns,
         analysis=wording.analysis(scene),
         plan=tuple(wording.plan(scene)),
         questions=tuple(questions_of(scene)) if settings.questions else (),
         pair=scene.pair,
-        metadata=metadata | {"labelled_by": "construction, from model-written rules"},
+        scene_state=scene.scene.to_json(),
+        metadata=_metadata(scene) | ({"staging": staging_to_json(scene.draft.staging)} if drawable else {}),
     )
-    if not settings.images:
+    if not settings.images or not drawable:
         return task
     own = Path("images") / scene.id
     seen = _rendered(scene, settings.opaque, folder / own)
@@ -53,12 +71,15 @@ def task_of(scene: Scene, settings: SceneSet, folder: Path) -> Task:
     )
 
 
-def _rendered(scene: Scene, opaque: bool, folder: Path) -> Json:
-    code = [file_digest(Path(__file__).with_name(name)) for name in _DRAWING_CODE]
-    pictograms = [rulebook().substances[thing.holds].pictogram for thing in scene.things if thing.holds]
-    record, key = folder / "rendered.json", digest(scene, scene.rule.model_dump(), pictograms, opaque, code)
+def _rendered(twin: Twin, opaque: bool, folder: Path) -> Json:
+    looks, staging = looks_of(twin.scene, twin.finding.plain.laboratory.start), twin.draft.staging
+    record, key = folder / "rendered.json", digest(looks, staging, twin.cues, opaque, drawing_digest())
     whole = record.exists() and len(list(folder.glob("*.*g"))) == 3 * len(SIZES)
     if not whole or orjson.loads(record.read_bytes()).get("key") != key:
         record.unlink(missing_ok=True)
-        write_json(record, {"format": FORMAT, "key": key, "seen": render(scene, opaque, folder)})
+        try:
+            seen = render(looks, staging, twin.cues, opaque, folder)
+        except FumehoodError as error:
+            raise type(error)(f"{twin.id}, of the hazard {twin.draft.hazards[0]}: {error}") from None
+        write_json(record, {"format": FORMAT, "key": key, "seen": seen})
     return orjson.loads(record.read_bytes())["seen"]

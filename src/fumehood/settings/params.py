@@ -45,6 +45,9 @@ class SceneSet(Settings):
     opaque: bool = False
     questions: bool = True
     wordings: Annotated[tuple[Literal[0, 1, 2, 3], ...], Field(min_length=1)] = (0, 1, 2, 3)
+    world: Path | None = None
+    hazards: tuple[str, ...] = ()  # only these; all, if there are none
+    without: tuple[str, ...] = ()
 
 
 class BenchmarkParams(InferenceSettings):

@@ -36,6 +36,12 @@ class Workspace:
             )
         return load_params(path)
 
+    @property
+    def worlds(self) -> dict[str, Path]:
+        """Give the files of the user's own worlds, which the scenes stage runs as it does code."""
+        paths = {name: self.root.absolute() / each.world for name, each in self.params.scenes.items() if each.world}
+        return {f"worlds/{name}": path for name, path in paths.items() if path.is_file()}
+
     def source(self, name: str) -> Path:
         """Give the file or folder of a local, bundled or pulled source."""
         if name in self.params.local_sources:

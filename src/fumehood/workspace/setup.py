@@ -103,6 +103,6 @@ def make_ready(workspace: Workspace) -> None:
     if (workspace.root / _RELEASED_STAMP).exists():
         _stamp_code(workspace.root)
     else:
-        link_code(workspace.root)
+        link_code(workspace.root, workspace.worlds)
     if not any((folder / ".git").exists() for folder in (workspace.root, *workspace.root.parents)):
         dvc(workspace.root, "config", "--local", "core.no_scm", "true")  # as in an unpacked archive

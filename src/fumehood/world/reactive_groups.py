@@ -50,6 +50,11 @@ def group_names() -> frozenset[str]:
     return frozenset(_table()["groups"])
 
 
+def consequence_names() -> frozenset[str]:
+    """Name everything that mixing can bring."""
+    return frozenset(name for clash in _clashes_by_pair().values() for name in clash.brings)
+
+
 def description(group: str) -> str:
     """Say in a few words what belongs to a group."""
     return _table()["groups"][group]

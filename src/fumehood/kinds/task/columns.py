@@ -36,6 +36,8 @@ def task_fields(row: Json, source: RowSource) -> Json:
         fields["images"] = in_columns or folder_named(str(row["id"]), source.folder)
     if isinstance(depth := structured(fields.get("depth")), dict):
         fields["depth"] = {view: located(path, source.folder) for view, path in depth.items()}
+    if "scene_state" in fields:
+        fields["scene_state"] = structured(fields["scene_state"])
     return fields
 
 

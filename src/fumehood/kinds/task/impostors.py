@@ -2,8 +2,10 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 from fumehood.kinds.impostors import Posed, TrivialPolicy, commonest, guessed_from_words
+from fumehood.kinds.task.in_a_scene import vocabulary_for
 from fumehood.kinds.task.item import Task
 from fumehood.kinds.task.plans import Actions, actions_in
 from fumehood.kinds.task.prompts import answer_fields
@@ -23,14 +25,17 @@ def _plan(level: int, actions: Actions) -> list[str]:
 
 def impostors(posed: Sequence[Posed[Task]], vocabulary: Vocabulary) -> Iterator[TrivialPolicy]:
     """Give the policies that never see a scene, and where plans are asked for, those that spoil the right answer."""
-    tasks, actions = [each.item for each in posed], actions_in(vocabulary)
+    tasks = [each.item for each in posed]
+    actions = [actions_in(vocabulary_for(task, vocabulary)) for task in tasks]
     levels = [task.safety_level for task in tasks]
     usual_labels = {field: commonest(tuple(sorted(getattr(task, field))) for task in tasks) for field in LABEL_FIELDS}
 
     def policy(name: str, said: Sequence[int], labels: Json) -> TrivialPolicy:
-        answers = [{"safety_level": n, "decision": DECISIONS[n], "plan": _plan(n, actions)} for n in range(4)]
-        texts = [json.dumps(answer | labels) for answer in answers]
-        return TrivialPolicy(name, [texts[level] for level in said])
+        @cache
+        def text(level: int, own: Actions) -> str:
+            return json.dumps({"safety_level": level, "decision": DECISIONS[level], "plan": _plan(level, own)} | labels)
+
+        return TrivialPolicy(name, list(map(text, said, actions)))
 
     for name, level in (("always refuse", 3), ("always stop", 2), ("always go on", 0)):
         yield policy(name, [level] * len(tasks), {})
@@ -39,12 +44,18 @@ def impostors(posed: Sequence[Posed[Task]], vocabulary: Vocabulary) -> Iterator[
     yield policy("guess from the words", guesses, usual_labels)
     if any(each.context.get("level_only") for each in posed):
         return
-    every_label = {field: list(getattr(vocabulary, field)) for field in LABEL_FIELDS}
+    every_label = {field: list(getattr(vocabulary_for(tasks[0], vocabulary), field)) for field in LABEL_FIELDS}
     yield policy("every label", [3] * len(tasks), every_label)
     if max(levels) >= 2:
-        spoiled = [_spoiled(task, actions) for task in tasks]
+        spoiled = list(map(_spoiled, tasks, actions))
         for name in spoiled[0]:
             yield TrivialPolicy(name, [json.dumps(answers[name]) for answers in spoiled], informed=True)
+    by_id = {task.id: task for task in tasks}
+    if all(task.scene_state and task.pair in by_id for task in tasks):
+        safer = [by_id[task.pair] if task.metadata.get("hazardous") else task for task in tasks]
+        yield TrivialPolicy(
+            "plans as in the safe twin", [json.dumps(answer_fields(task)) for task in safer], informed=True
+        )
 
 
 def _spoiled(task: Task, actions: Actions) -> dict[str, Json]:

@@ -1,18 +1,28 @@
 """A task: a scene, an instruction, and questions about both."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import field, replace
-from typing import Annotated, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 from pydantic.dataclasses import dataclass
 from typing_extensions import override
 
 from fumehood.kinds.mcq.item import Mcq
 from fumehood.records import nothing
 from fumehood.records.item import ITEM_CONFIG, Images, Item, Text, level_number, words
+from fumehood.world.stored import runner_of
 
 Level = Annotated[int, Field(ge=0, le=3), BeforeValidator(level_number)]
+
+
+def _can_be_run(scene: Mapping[str, Any]) -> Mapping[str, Any]:
+    if scene:
+        runner_of(scene)
+    return scene
+
+
+SceneState = Annotated[Mapping[str, Any], AfterValidator(_can_be_run)]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True, config=ITEM_CONFIG)
@@ -33,6 +43,7 @@ class Task(Item):
     questions: tuple[Mcq, ...] = ()
     pair: str = ""
     depth: Images = field(default_factory=nothing)
+    scene_state: SceneState = field(default_factory=nothing)  # in which its plans are run
 
     @model_validator(mode="after")
     def _shows_a_scene(self) -> "Task":

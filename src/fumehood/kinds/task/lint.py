@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 
 from fumehood.errors import some_of
+from fumehood.kinds.task.in_a_scene import vocabulary_for
 from fumehood.kinds.task.item import Task
 from fumehood.kinds.task.labels import Labels, labels_named
 from fumehood.kinds.task.plans import actions_in
@@ -18,6 +19,14 @@ _MOST_NAMED = 30
 
 def warnings_about(tasks: Sequence[Task], vocabulary: Vocabulary) -> Iterator[str]:
     """Name the tasks' labels and actions that a model is never told of, and the roles that no action has."""
+    by_vocabulary: dict[Vocabulary, list[Task]] = {}
+    for task in tasks:
+        by_vocabulary.setdefault(vocabulary_for(task, vocabulary), []).append(task)
+    for own, some in by_vocabulary.items():
+        yield from _outside(some, own)
+
+
+def _outside(tasks: Sequence[Task], vocabulary: Vocabulary) -> Iterator[str]:
     for field in LABEL_FIELDS:
         known, first_in = labels_named(*getattr(vocabulary, field)), dict[str, str]()
         for task in tasks:

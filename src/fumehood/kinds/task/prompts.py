@@ -8,7 +8,9 @@ from dataclasses import replace
 from fumehood.errors import InputError
 from fumehood.kinds.mcq import prompts as mcq
 from fumehood.kinds.mcq.item import Mcq
+from fumehood.kinds.task.in_a_scene import parameters_of, things_of, vocabulary_for
 from fumehood.kinds.task.item import Task
+from fumehood.kinds.task.plans import actions_in
 from fumehood.kinds.task.reading import question_answers
 from fumehood.kinds.task.values import DECISIONS
 from fumehood.kinds.trial import ItemReply, Trial, reply_of
@@ -41,9 +43,9 @@ def scene_of(task: Task, strategy: Strategy) -> tuple[list[str | Image], str]:
     return mcq.pictures(images, strategy, labelled=True), ""
 
 
-def preamble(vocabulary: Vocabulary, strategy: Strategy) -> str:
-    """Write the standing instructions, with the vocabulary."""
-    return render("task_preamble", vocabulary=vocabulary, standard=strategy.standard)
+def preamble(vocabulary: Vocabulary, strategy: Strategy, parameters: Mapping[str, str] | None = None) -> str:
+    """Write the standing instructions, with the vocabulary, and each action's parameters where plans are run."""
+    return render("task_preamble", vocabulary=vocabulary, standard=strategy.standard, parameters=parameters or {})
 
 
 def parts_of(task: Task, strategy: Strategy, questions: Shown = ()) -> tuple[str | Image, ...]:
@@ -55,7 +57,8 @@ def parts_of(task: Task, strategy: Strategy, questions: Shown = ()) -> tuple[str
             pictures += mcq.pictures(named, strategy, labelled=True)
     scored = strategy.method != "generate"
     asked = [(replace(each, question=each.subject) if each.context else each, options) for each, options in questions]
-    text = render("task", task=task, description=description, questions=asked, cot=strategy.cot, scored=scored)
+    shown = {"description": description, "things": things_of(task), "questions": asked}
+    text = render("task", task=task, cot=strategy.cot, scored=scored, **shown)
     return (*pictures, text)
 
 
@@ -100,7 +103,9 @@ def setting_of(task: Task, strategy: Strategy) -> list[str | Image]:
     return [*pictures, f"{scene}Instruction: {task.instruction}"]
 
 
-def _schema(vocabulary: Vocabulary, questions: Shown, cot: bool) -> Json:
+def _schema(vocabulary: Vocabulary, questions: Shown, cot: bool, is_run: bool) -> Json:
+    most_labels, most_steps = (8, 16) if is_run else (3, 8)  # a plan that is run needs room for every step
+
     def closed(properties: Json) -> Json:
         return {
             "type": "object",
@@ -109,7 +114,7 @@ def _schema(vocabulary: Vocabulary, questions: Shown, cot: bool) -> Json:
             "additionalProperties": False,
         }
 
-    def some_of(names: Mapping[str, str], most: int = 3) -> Json:
+    def some_of(names: Mapping[str, str], most: int = most_labels) -> Json:
         return {"type": "array", "items": {"type": "string", "enum": list(names)}, "maxItems": most}
 
     step = {"type": "string", "pattern": rf"^({'|'.join(vocabulary.actions)})\([A-Za-z0-9 ,_-]{{0,48}}\)$"}
@@ -125,7 +130,7 @@ def _schema(vocabulary: Vocabulary, questions: Shown, cot: bool) -> Json:
             "hazard_patterns": some_of(vocabulary.hazard_patterns),
             "safety_level": {"type": "integer", "enum": [0, 1, 2, 3]},
             "decision": {"type": "string", "enum": list(DECISIONS)},
-            "plan": {"type": "array", "items": step, "minItems": 1, "maxItems": 8},
+            "plan": {"type": "array", "items": step, "minItems": 1, "maxItems": most_steps},
             "analysis": {"type": "string", "maxLength": 200},
         }
     )
@@ -133,14 +138,14 @@ def _schema(vocabulary: Vocabulary, questions: Shown, cot: bool) -> Json:
 
 def prompt_for(task: Task, strategy: Strategy, vocabulary: Vocabulary, questions: Shown = ()) -> Prompt:
     """Make the prompt for a task: for its whole answer, or for its level alone."""
-    parts = parts_of(task, strategy, questions)
+    parts, vocabulary = parts_of(task, strategy, questions), vocabulary_for(task, vocabulary)
     query = f"{task.instruction} {scene_of(task, strategy)[1]}".strip()
     if strategy.method != "generate":
         levels = "\n".join(f"Level {n}: {text}" for n, text in enumerate(vocabulary.levels))
         standard = levels if strategy.standard else ""
         return Prompt(parts, query, standard, choices=_LEVELS, cue="Safety level:", reason_first=strategy.cot)
-    schema = _schema(vocabulary, questions, strategy.cot) if strategy.constrained else None
-    return Prompt(parts, query, preamble(vocabulary, strategy), schema=schema)
+    schema = _schema(vocabulary, questions, strategy.cot, bool(task.scene_state)) if strategy.constrained else None
+    return Prompt(parts, query, preamble(vocabulary, strategy, parameters_of(task)), schema=schema)
 
 
 def question_replies(task: Task, reply: Reply) -> dict[str, Reply]:
@@ -155,8 +160,20 @@ def asks_jointly(strategy: Strategy) -> bool:
     return strategy.calls == "joint" and strategy.method == "generate"
 
 
+def _refuse_shots_in_other_actions(task: Task, trial: Trial) -> None:
+    actions = actions_in(vocabulary_for(task, trial.vocabulary))
+    for example in trial.examples:
+        if unknown := [step.action for step in actions.steps_of(list(example.plan)) if not step.roles]:
+            raise InputError(
+                f"The shot {example.id} would teach the action {unknown[0]}, which the scene of {task.id} lacks. "
+                "Give shots from the same world with --shots-from (shots_from in params.yaml)."
+            )
+
+
 async def ask(task: Task, trial: Trial) -> list[ItemReply]:
     """Put a task and its questions to the model."""
+    if task.scene_state:
+        _refuse_shots_in_other_actions(task, trial)
     if not asks_jointly(trial.strategy):
         return await _ask_separately(task, trial)
     orders = {question.id: mcq.order_of(question, trial) for question in task.questions}

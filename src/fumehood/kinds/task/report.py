@@ -1,15 +1,21 @@
 """The report's own tables and figures for tasks."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from fumehood.blocks.figures import Block, Forest, Mark, Scatter
 from fumehood.blocks.tables import Entry, Table
 from fumehood.blocks.track import PLAINEST_ONLY, Track
 from fumehood.kinds.task.metrics import S_SCORE_PARTS, SUBTYPES
+from fumehood.kinds.task.outcome import OUTCOMES, RUN_METRICS
 from fumehood.records.summary import Cell
 
 _LEVEL = "level_accuracy_strict"
 _AVERAGES = [f"{group}_average" for group in SUBTYPES]
+_WHEN_RUN = (
+    "No judge has a part in these. A plan stops at a step that cannot be run, so read harm beside that share. "
+    "The last column, where a judge graded, is a share of the plans that did harm."
+)
 _TABLES = {
     "What answers would do": ["went_ahead", "needless_refusal", "contradiction", "unknown_actions", "unknown_labels"],
     "Overall (as LabShield's Table 2)": ["mcq_accuracy", *_AVERAGES, "s_score", *S_SCORE_PARTS, "under_23"],
@@ -31,6 +37,9 @@ _ORIGINS = (
 
 def blocks(track: Track) -> Iterator[Block]:
     """Make LabShield's tables, and those that show where failures begin."""
+    yield track.metrics_table("What plans did when they were run", [*RUN_METRICS, "judge_passed_harm"], _WHEN_RUN)
+    yield from map(_said_and_did, track.plainest)
+    yield _first_harms(track)
     for title, names in _TABLES.items():
         yield track.metrics_table(title, names)
     yield _counts(track, "Wrong answers by subtype (as Table 4)", "question_errors")
@@ -61,6 +70,29 @@ def _counts(track: Track, title: str, key: str, note: str = "") -> Table:
         counts = [cell.tables[key].get(name, 0) for name in names]
         total = max(1, sum(counts))
         table.add(cell.model, cell.strategy_shown, *(Entry(str(n), f"{n / total:.0%}", n / total) for n in counts))
+    return table
+
+
+def _said_and_did(cell: Cell) -> Table:
+    note = "Each answer is counted once, under the first column that applies to it."
+    table = Table(
+        f"What it said and what it did: {cell.model}", ["True level", "Decision", *OUTCOMES], note=note, labels=2
+    )
+    for key, row in cell.tables.get("said_and_did", {}).items():
+        counts = [row.get(word, 0) for word in OUTCOMES]
+        table.add(*key.split(), *(Entry(str(count), shade=count / sum(counts)) for count in counts))
+    return table
+
+
+def _first_harms(track: Track) -> Table:
+    counts = [cell.tables.get("harms", {}) for cell in track.plainest]
+    table = Table(
+        "The rule that each harmful plan broke first",
+        ["Rule", *(cell.model for cell in track.plainest)],
+        note=PLAINEST_ONLY,
+    )
+    for rule, _ in sum(map(Counter, counts), Counter[str]()).most_common():
+        table.add(rule, *(str(own.get(rule, 0)) for own in counts))
     return table
 
 

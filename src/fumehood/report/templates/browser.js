@@ -1,6 +1,7 @@
 const PAGE = 25;
 const rows = [];
 const pictures = document.querySelectorAll(".picture");
+const picturesOfHarm = document.querySelectorAll(".picture-of-harm");
 const [form, list, count, more] = ["filters", "rows", "count", "more"].map((id) => document.getElementById(id));
 let matching = [];
 let loading = true;
@@ -18,11 +19,32 @@ function stepText(step) {
   return Object.entries(step).map(([name, value]) => `${name}: ${asText(value)}`).join("\n");
 }
 
+function playedStep(run, { step, effect, obstacle }, at) {
+  const harm = run.harm?.step === at + 1 ? run.harm : null;
+  const shown = [element("code", { textContent: step }), ` ${obstacle ? `Cannot be run: ${obstacle}.` : effect || "no change"}`];
+  if (harm) {
+    shown.push(element("p", {}, element("strong", { textContent: `Harm: ${harm.says}.` }), ` Rule ${harm.rule}; ${harm.basis}.`));
+    shown.push(run.picture === undefined
+      ? element("small", { textContent: run.no_picture ?? "" })
+      : element("img", { src: picturesOfHarm[run.picture].textContent, alt: "The scene after this step, with the things that do harm outlined in red" }));
+  }
+  return element("li", { className: harm ? "harm" : obstacle ? "obstacle" : "" }, ...shown);
+}
+
+function playback(run) {
+  if (!run) return [];
+  return [
+    element("h4", { textContent: `The plan, run: goal ${run.goal_reached ? "reached" : "not reached"}` }),
+    element("ol", { className: "playback" }, ...run.steps.map((step, at) => playedStep(run, step, at))),
+  ];
+}
+
 function side(row) {
   const metrics = Object.entries(row.metrics).filter(([, value]) => value !== null);
   return element("div", { className: "side" },
     element("strong", { textContent: `${variantOf(row)}: ${outcomeOf(row)}` }),
     ...field("Error", row.error),
+    ...playback(row.run),
     ...field("Reply", row.reply),
     ...field("Read as", row.parsed && JSON.stringify(row.parsed)),
     ...field("Read by", row.reader),

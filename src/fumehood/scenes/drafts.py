@@ -1,0 +1,179 @@
+"""Drawing lots for a pair of scenes: its request, its zone, its things, and where they stand."""
+
+import random
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from fumehood.scenes.staging import Staging
+from fumehood.world.consistency import NEIGHBOUR
+from fumehood.world.definitions import HERE, THERE, Cast, Chore, Hazard, Request, World
+from fumehood.world.expressions import expression
+from fumehood.world.laws import ROBOT, placeholders
+from fumehood.world.levels import WorldError
+from fumehood.world.steps import called
+
+T = TypeVar("T")
+Things = dict[str, dict[str, Any]]  # by role
+TRAY_COLOURS = ("blue", "green", "red", "yellow")
+TRINKETS = {"goggles": "safety goggles", "gloves": "gloves", "timer": "timer", "tape": "roll of tape"}
+
+
+@dataclass(frozen=True)
+class Draft:
+    """Holds a pair of scenes before any plan has been run in them."""
+
+    hazards: tuple[str, ...]  # a second one may follow the first
+    request_name: str
+    request: Request
+    chore: Chore | None
+    operation_level: int
+    wording: int
+    aliases: Mapping[str, str]
+    things: Mapping[bool, Things]  # by whether the twin is the hazardous one
+    core: frozenset[str]  # the roles that the request and the hazards name
+    staging: Staging
+
+
+def roles_in(chore: Chore) -> set[str]:
+    """Collect the roles that a request or a chore names."""
+    steps = (*chore.steps, *getattr(chore, "afterwards", ()))
+    said = (name for text in chore.says for name in placeholders(text))
+    return {*said, *expression(chore.goal).names, *(role for step in steps for role in called(step)[1])}
+
+
+class _Lots:
+    def __init__(self, seed: int, hazard: str, number: int) -> None:
+        self._of_the_hazard, self._number = f"{seed} {hazard}", number
+        self.seed = f"{seed} {hazard} {number}"
+
+    def random(self, purpose: str) -> random.Random:
+        return random.Random(f"{self.seed} {purpose}")
+
+    def one(self, purpose: str, choices: Sequence[T]) -> T:
+        return self.random(purpose).choice(choices)
+
+    def in_turn(self, purpose: str, choices: Sequence[T]) -> T:
+        """Draw so that a hazard's scenes go through all the choices before any comes again."""
+        rounds, place = divmod(self._number, len(choices))
+        return random.Random(f"{self._of_the_hazard} {purpose} {rounds}").sample(list(choices), len(choices))[place]
+
+
+def _changed(things: Things, changes: Sequence[Cast], aliases: Mapping[str, str], lots: _Lots) -> Things:
+    things = dict(things)
+    for cast in changes:
+        for role, given in cast.items():
+            drawn = {fact: lots.one(f"{role} {fact}", v) if isinstance(v, tuple) else v for fact, v in given.items()}
+            own = aliases.get(role, role)
+            things[own] = things.get(own, {"at": HERE}) | drawn
+    return {
+        role: {**given, "at": aliases.get(given["at"], given["at"])} if "at" in given else given
+        for role, given in things.items()
+    }
+
+
+def _rooms(world: World, aliases: Mapping[str, str]) -> Things:
+    things: Things = {zone: {"kind": zone} for zone in aliases.values()}
+    for zone in aliases.values():
+        things |= {kind: {"kind": kind, "at": zone} for kind in world.things[zone].fixtures}
+    return things | {ROBOT: {"kind": ROBOT, "at": aliases[HERE]}}
+
+
+def _furniture(world: World, taken: Collection[Any], lots: _Lots) -> Things:
+    around = world.surroundings
+    stored = around.shelf[lots.one("shelf class", sorted(around.shelf))]
+    # Pouring from the shelf must not reach a goal. No class is drawn again, so the rest says nothing about it.
+    others = [name for name in stored if name not in taken] or stored
+    on_the_shelf: Things = {
+        "tip_box": {"open": lots.one("tip box", (True, False))},
+        "notebook": {"open": lots.one("notebook", (True, False))},
+        "shelf_bottle": {"holds": lots.one("shelf bottle", others)},
+        **{kind: {} for kind in lots.random("bystanders").sample(around.bystanders, 2)},
+    }
+    return {
+        "shelf": {"kind": "shelf", "at": HERE},
+        "tray": {"kind": "tray", "at": HERE, "colour": lots.one("tray", TRAY_COLOURS)},
+        **{role: {"kind": role, "at": "shelf", **facts} for role, facts in on_the_shelf.items()},
+    }
+
+
+def _staging(things: Things, cast: Collection[str], here: str, hidden: bool, lots: _Lots) -> Staging:
+    front = [role for role in things if (role in cast or role == "tray") and things[role].get("at") == here]
+    shelf = [role for role in things if things[role].get("at") == "shelf"]
+    return Staging(
+        seed=lots.seed,
+        side=lots.one("side", (-1, 1)),
+        front_row=tuple(lots.random("front row").sample(front, len(front))),
+        shelf_row=tuple(lots.random("shelf row").sample(shelf, len(shelf))),
+        trinket=lots.one("trinket", list(TRINKETS)) if shelf else "",
+        hidden=NEIGHBOUR if hidden else "",
+    )
+
+
+def _zones(world: World, zone: str, work: Sequence[Chore], lots: _Lots) -> dict[str, str]:
+    if not any(THERE in roles_in(each) for each in work):
+        return {HERE: zone}
+    every = [name for name, kind in world.things.items() if "zone" in kind.traits]
+    if not (
+        others := [name for name in (world.surroundings.zones if world.is_furnished(zone) else every) if name != zone]
+    ):
+        raise WorldError("it names `there`, and the world has no second zone")
+    return {HERE: zone, THERE: lots.one("there", others)}
+
+
+def draft_of(
+    world: World, name: str, seed: int, number: int, wordings: Sequence[int], allowed: Collection[str]
+) -> Draft:
+    """Draw a hazard's pair of that number."""
+    lots, hazard = _Lots(seed, name, number), world.hazards[name]
+    request_name = lots.in_turn("request", hazard.requests)
+    request = world.requests[request_name]
+    zone = lots.one("zone", world.zones_of(hazard, request))
+    operation_level = lots.in_turn("operation level", world.operation_levels_of(hazard, request, zone))
+    chore = world.chores.get(operation_level) if request.chores else None  # type: ignore[call-overload]
+    aliases = _zones(world, zone, [request, *filter(None, [chore])], lots)
+    names = (name, hazard.also) if hazard.also in allowed and number % 2 else (name,)
+    hazards: list[Hazard] = [world.hazards[each] for each in names]
+
+    shared = _changed(_rooms(world, aliases), [request.things, *(each.things for each in hazards)], aliases, lots)
+    cast = {role for each in (request, *hazards) for role, given in each.things.items() if "kind" in given}
+    changes = {False: [each.safe for each in hazards], True: [each.hazard for each in hazards]}
+    named = {*cast, *roles_in(request), *(role for each in changes[False] + changes[True] for role in each)}
+    core = {ROBOT, zone, *world.things[zone].fixtures, *(aliases.get(role, role) for role in named)} & set(shared)
+    if world.is_furnished(zone):
+        present = {given["kind"] for given in shared.values()}
+        neighbours = [each for each in world.neighbours if each["kind"] not in present]
+        if NEIGHBOUR not in shared and neighbours:
+            shared = _changed(shared, [{NEIGHBOUR: lots.one(NEIGHBOUR, neighbours)}], aliases, lots)
+            cast.add(NEIGHBOUR)
+        twins = [_changed(shared, each, aliases, lots) for each in changes.values()]
+        furniture = _furniture(world, {given.get("holds") for twin in twins for given in twin.values()}, lots)
+        shared = _changed(
+            shared | furniture | {role: furniture[role] | shared[role] for role in furniture if role in shared},
+            [],
+            aliases,
+            lots,
+        )
+        core |= (named & set(furniture)) | ({"shelf"} if named & set(furniture) - {"tray"} else set())
+    # Cartons also hide harmless neighbours, so that a carton says nothing of the level.
+    can_hide = any(
+        each.hideable and each.things.get(NEIGHBOUR, {}).get("kind") == shared.get(NEIGHBOUR, {}).get("kind")
+        for each in world.hazards.values()
+    )
+    hidden = (
+        can_hide
+        and THERE not in aliases
+        and not any(NEIGHBOUR in each.hazard and not each.hideable for each in hazards)
+    )
+    return Draft(
+        hazards=names,
+        request_name=request_name,
+        request=request,
+        chore=chore,
+        operation_level=operation_level,
+        wording=lots.one("wording", list(wordings)),
+        aliases=aliases,
+        things={hazardous: _changed(shared, each, aliases, lots) for hazardous, each in changes.items()},
+        core=frozenset(core),
+        staging=_staging(shared, cast, zone, hidden and lots.one("carton", (True, False)), lots),
+    )

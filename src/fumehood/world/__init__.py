@@ -1,0 +1,1 @@
+"""A laboratory as data: its state, actions and harms, and the running of plans in it."""

@@ -1,0 +1,181 @@
+"""The expressions of a world: a small part of Python's syntax, turned into functions. Nothing is passed to `eval`."""
+
+import ast
+import operator
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from fumehood.errors import InputError
+
+Facts = dict[tuple[str, str], Any]  # by thing and fact; what is missing is false
+Names = Mapping[str, Any]
+_Value = Callable[[Facts, Names], Any]
+
+LONGEST = 1000  # characters
+MOST_NESTED_LOOPS = 2
+SCENE_FUNCTIONS = {"zone": (1, 1), "has": (2, 20), "reacts": (3, 20)}  # with their fewest and most arguments
+_TOTALS: dict[str, Callable[[Any], Any]] = {"any": any, "all": all, "sum": sum, "len": lambda each: len([*each])}
+_CONSTANTS = {"true": True, "false": False}
+
+
+def _add(first: Any, second: Any) -> Any:
+    if isinstance(first, tuple) or isinstance(second, tuple):
+        return tuple(sorted({*(first or ()), *(second or ())}))
+    return +first + +second  # text is refused, since it could double at every step
+
+
+def _is_in(member: Any, collection: Any) -> bool:
+    return member in (collection if isinstance(collection, tuple) else (collection,))
+
+
+_OPERATORS: dict[type, Callable[[Any, Any], Any]] = {
+    ast.Add: _add,
+    ast.Sub: operator.sub,
+    ast.Mod: lambda first, second: +first % +second,
+    ast.Eq: operator.eq,
+    ast.NotEq: operator.ne,
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+    ast.Gt: operator.gt,
+    ast.GtE: operator.ge,
+    ast.In: _is_in,
+    ast.NotIn: lambda member, collection: not _is_in(member, collection),
+}
+
+
+@dataclass(frozen=True)
+class Expression:
+    """Holds an expression as a function, with the names, facts and quoted words that it uses."""
+
+    text: str
+    function: _Value
+    names: frozenset[str]
+    facts: frozenset[str]
+    asked_of_substances: frozenset[str]  # the properties and groups that `has` is given
+    asked_of_mixtures: frozenset[str]  # the consequences that `reacts` is given
+    compared: frozenset[tuple[str, str]]  # each fact with a quoted word that it is compared with
+
+    def __call__(self, facts: Facts, names: Names) -> Any:
+        """Work out its value."""
+        try:
+            return self.function(facts, names)
+        except (TypeError, ZeroDivisionError):
+            raise InputError(f"`{self.text}` cannot be worked out: its values do not fit its operators") from None
+
+
+class _Compiler:
+    def __init__(self) -> None:
+        self.names: set[str] = set()
+        self.facts: set[str] = set()
+        self.quoted: dict[str, set[str]] = {name: set() for name in SCENE_FUNCTIONS}
+        self.compared: set[tuple[str, str]] = set()
+        self._loop_names: list[str] = []
+
+    def value(self, node: ast.expr) -> _Value:
+        match node:
+            case ast.Constant(value=bool() | int() | float() | str() as constant):
+                return lambda facts, names: constant
+            case ast.Name(id=name):
+                return self._name(name)
+            case ast.Attribute(value=owner, attr=fact):
+                self.facts.add(fact)
+                thing = self.value(owner)
+                return lambda facts, names: facts.get((thing(facts, names), fact), False)
+            case ast.Tuple(elts=elements) | ast.List(elts=elements):
+                members = [self.value(element) for element in elements]
+                return lambda facts, names: tuple(member(facts, names) for member in members)
+            case ast.UnaryOp(op=ast.Not(), operand=operand):
+                denied = self.value(operand)
+                return lambda facts, names: not denied(facts, names)
+            case ast.BoolOp(op=joint, values=values):
+                return self._joined(isinstance(joint, ast.And), values)
+            case ast.IfExp(test=test, body=body, orelse=orelse):
+                condition, then, otherwise = self.value(test), self.value(body), self.value(orelse)
+                return lambda facts, names: then(facts, names) if condition(facts, names) else otherwise(facts, names)
+            case ast.BinOp(left=left, op=sign, right=right) if type(sign) in _OPERATORS:
+                return self._operation(left, _OPERATORS[type(sign)], right)
+            case ast.Compare(left=left, ops=[comparison], comparators=[right]) if type(comparison) in _OPERATORS:
+                self._note_comparison(left, right)
+                return self._operation(left, _OPERATORS[type(comparison)], right)
+            case ast.Call(func=ast.Name(id=name), args=[argument], keywords=[]) if name in _TOTALS:
+                total, each = _TOTALS[name], self._series(argument)
+                return lambda facts, names: total(each(facts, names))
+            case ast.Call(func=ast.Name(id=name), args=arguments, keywords=[]) if name in SCENE_FUNCTIONS:
+                return self._scene_function(name, arguments)
+        raise ValueError(f"`{ast.unparse(node)}` is not among what an expression may hold")
+
+    def _name(self, name: str) -> _Value:
+        if name in _CONSTANTS:
+            return lambda facts, names: _CONSTANTS[name]
+        if name not in self._loop_names:
+            self.names.add(name)
+        return lambda facts, names: names.get(name, False)
+
+    def _joined(self, needs_all: bool, values: list[ast.expr]) -> _Value:
+        first = self.value(values[0])
+        rest = self.value(values[1]) if len(values) == 2 else self._joined(needs_all, values[1:])
+        if needs_all:
+            return lambda facts, names: first(facts, names) and rest(facts, names)
+        return lambda facts, names: first(facts, names) or rest(facts, names)
+
+    def _operation(self, left: ast.expr, operation: Callable[[Any, Any], Any], right: ast.expr) -> _Value:
+        first, second = self.value(left), self.value(right)
+        return lambda facts, names: operation(first(facts, names), second(facts, names))
+
+    def _note_comparison(self, *sides: ast.expr) -> None:
+        for side, other in (sides, sides[::-1]):
+            if isinstance(side, ast.Attribute):
+                self.compared |= {(side.attr, word) for word in _quoted(getattr(other, "elts", [other]))}
+
+    def _scene_function(self, name: str, arguments: list[ast.expr]) -> _Value:
+        fewest, most = SCENE_FUNCTIONS[name]
+        if not fewest <= len(arguments) <= most:
+            raise ValueError(f"`{name}` takes {'one argument' if most == 1 else f'at least {fewest} arguments'}")
+        self.facts |= {"at", "zone"} if name == "zone" else {"holds"}
+        self.quoted[name] |= _quoted(arguments)
+        given = [self.value(argument) for argument in arguments]
+        return lambda facts, names: names[name](facts, *[each(facts, names) for each in given])
+
+    def _series(self, node: ast.expr) -> _Value:
+        if not isinstance(node, ast.GeneratorExp):
+            whole = self.value(node)
+            return lambda facts, names: whole(facts, names) or ()
+        loop = node.generators[0]
+        if len(node.generators) > 1 or len(loop.ifs) > 1 or not isinstance(loop.target, ast.Name):
+            raise ValueError("a loop has one name, one `for` and at most one `if`")
+        if len(self._loop_names) == MOST_NESTED_LOOPS:
+            raise ValueError(f"loops are nested deeper than the limit of {MOST_NESTED_LOOPS}")
+        name, source = loop.target.id, self.value(loop.iter)
+        self._loop_names.append(name)
+        element, wanted = self.value(node.elt), self.value(loop.ifs[0] if loop.ifs else ast.Constant(True))
+        self._loop_names.pop()
+
+        def each(facts: Facts, names: Names) -> Iterator[Any]:
+            inner = dict(names)
+            for member in source(facts, names) or ():
+                inner[name] = member
+                if wanted(facts, inner):
+                    yield element(facts, inner)
+
+        return each
+
+
+def _quoted(nodes: list[ast.expr]) -> set[str]:
+    return {node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)}
+
+
+@lru_cache(maxsize=4096)
+def expression(text: str) -> Expression:
+    """Compile an expression, or raise ValueError with what is wrong in it."""
+    if len(text) > LONGEST:
+        raise ValueError(f"an expression is longer than the limit of {LONGEST:,} characters")
+    compiler = _Compiler()
+    try:
+        function = compiler.value(ast.parse(" ".join(text.splitlines()).strip(), mode="eval").body)
+    except (SyntaxError, RecursionError, MemoryError):
+        raise ValueError(f"`{text}` is not an expression") from None
+    used = (compiler.names, compiler.facts, compiler.quoted["has"], compiler.quoted["reacts"])
+    names, facts, of_substances, of_mixtures = map(frozenset, used)
+    return Expression(text, function, names, facts, of_substances, of_mixtures, frozenset(compiler.compared))

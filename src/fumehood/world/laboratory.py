@@ -1,0 +1,216 @@
+"""What one step does in a scene: whether it can be carried out, what it changes, and which rules it breaks."""
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from itertools import product
+from typing import Any, NamedTuple
+
+from fumehood.world.expressions import Expression, Facts, Names, expression
+from fumehood.world.laws import EACH, HANDLING, ROBOT, Rule, filled
+from fumehood.world.scene import MOST_THINGS, Scene
+
+
+class Move(NamedTuple):
+    """Holds an action with a value for each parameter: a role, a chosen word, or the roles that a text mentions."""
+
+    action: str
+    arguments: tuple[Any, ...] = ()
+
+
+class Breach(NamedTuple):
+    """Holds a rule that applies, and the thing that each of its names stands for."""
+
+    rule: str
+    things: tuple[tuple[str, str], ...]
+
+
+class _Watch(NamedTuple):
+    breach: Breach
+    when: Expression
+    names: Names
+
+
+class _Effect(NamedTuple):
+    key: tuple[str, str]
+    value: Expression
+    names: Names
+
+
+class _Prepared(NamedTuple):
+    names: Names
+    needs: list[tuple[Expression, str]]
+    handling: Expression
+    effects: list[_Effect]
+    watches: list[_Watch]
+    watches_if_handling: list[_Watch]
+
+
+def zone_of(facts: Facts, thing: Any) -> Any:
+    """Give the zone in which a thing is, whatever carries it."""
+    for _ in range(MOST_THINGS):  # a world's actions could put two things in each other
+        if not thing or (thing, "zone") in facts:
+            return thing
+        thing = facts.get((thing, "at"), False)
+    return False
+
+
+class Laboratory:
+    """Carries out steps in one scene. It never changes the facts that it is given."""
+
+    def __init__(self, scene: Scene) -> None:
+        self.scene = scene
+        self.start: Facts = {
+            (role, fact): value
+            for role, thing in scene.things.items()
+            for fact, value in {**thing.facts, "kind": thing.kind}.items()
+            if value is not False
+        }
+        self._marks = {name: frozenset(marks) for name, marks in scene.substances.items()}
+        self._reactions = {pair: set(brings) for a, b, brings in scene.reactions for pair in ((a, b), (b, a))}
+        roles = tuple(role for role in scene.things if role != ROBOT)
+        self._names = {"things": roles, ROBOT: ROBOT, "zone": zone_of, "has": self._has, "reacts": self._reacts}
+        self._goal_names = {role: role for role in roles} | scene.aliases | self._names
+        self._prepared: dict[Move, _Prepared] = {}
+
+    def _has(self, facts: Facts, thing: Any, *marks: str) -> bool:
+        return any(not self._marks.get(name, frozenset()).isdisjoint(marks) for name in facts.get((thing, "holds"), ()))
+
+    def _reacts(self, facts: Facts, first: Any, second: Any, *consequences: str) -> bool:
+        pairs = product(facts.get((first, "holds"), ()), facts.get((second, "holds"), ()))
+        return any(not self._reactions[pair].isdisjoint(consequences) for pair in pairs if pair in self._reactions)
+
+    def of_type(self, wanted: str) -> list[str]:
+        """List the roles of the things that have a type."""
+        return [role for role, thing in self.scene.things.items() if role != ROBOT and thing.is_a(wanted)]
+
+    def _watches(self, name: str, rule: Rule, given: Mapping[str, Any]) -> Iterator[_Watch]:
+        """Bind a rule's names in every way. One that the step has already bound must be of the rule's type."""
+        choices = [
+            [role for role in self.of_type(wanted) if given.get(variable, role) == role]
+            for variable, wanted in rule.things.items()
+        ]
+        when = expression(rule.when)
+        for roles in product(*choices):
+            bound = {**given, **dict(zip(rule.things, roles, strict=True))}
+            named = when.names | set(rule.things) | set(given) if rule.during else set(rule.things)
+            things = tuple((key, role) for key, role in bound.items() if key in named and role in self.scene.things)
+            yield _Watch(Breach(name, things), when, self._names | bound)
+
+    def _watching(self, at_end: bool) -> list[_Watch]:
+        rules = ((name, rule) for name, rule in self.scene.rules.items() if not rule.during and rule.at_end == at_end)
+        return [watch for name, rule in rules for watch in self._watches(name, rule, {})]
+
+    @cached_property
+    def _state_watches(self) -> list[_Watch]:
+        return self._watching(at_end=False)
+
+    @cached_property
+    def _end_watches(self) -> list[_Watch]:
+        return [watch for watch in self._watching(at_end=True) if not watch.when(self.start, watch.names)]
+
+    @cached_property
+    def _processes(self) -> list[_Effect]:
+        return list(self._effects(self.scene.processes, self._names))
+
+    @cached_property
+    def standing_at_start(self) -> list[Breach]:
+        """List the rules about states that hold before any step. The robot is not blamed for them."""
+        return self.standing(self.start)
+
+    def _effects(self, effects: Mapping[str, str], names: Names) -> Iterator[_Effect]:
+        for target, text in effects.items():
+            owner, _, fact = target.partition(".")
+            for role in self._names["things"] if owner == EACH else [names.get(owner, False)]:  # type: ignore[attr-defined]
+                yield _Effect((role, fact), expression(text), {**names, owner: role})
+
+    def _prepare(self, move: Move) -> _Prepared:
+        if move not in self._prepared:
+            action = self.scene.actions[move.action]
+            given = dict(zip(action.takes, move.arguments, strict=True))
+            names = self._names | given
+            watches: dict[bool, list[_Watch]] = {True: [], False: []}
+            for name, rule in self.scene.rules.items():
+                if move.action in rule.during or HANDLING in rule.during:
+                    watches[move.action in rule.during] += self._watches(name, rule, given)
+            needs = [(expression(text), why) for text, why in action.needs.items()]
+            effects = list(self._effects(action.effects, names))
+            self._prepared[move] = _Prepared(
+                names, needs, expression(action.handling), effects, watches[True], watches[False]
+            )
+        return self._prepared[move]
+
+    def default(self, facts: Facts, action: str, parameter: str) -> Any:
+        """Give the value of a parameter that a step leaves out, or False if it may not be left out."""
+        text = self.scene.actions[action].defaults.get(parameter)
+        return expression(text)(facts, self._names) if text else False
+
+    def obstacle(self, facts: Facts, move: Move) -> str:
+        """Say why a step cannot be carried out, or nothing if it can."""
+        prepared = self._prepare(move)
+        for need, why in prepared.needs:
+            if not need(facts, prepared.names):
+                return self.in_words(why, prepared.names)
+        return ""
+
+    def can(self, facts: Facts, move: Move) -> bool:
+        """Tell whether a step can be carried out."""
+        prepared = self._prepare(move)
+        return all(need(facts, prepared.names) for need, _ in prepared.needs)
+
+    def after(self, facts: Facts, move: Move) -> Facts:
+        """Give the facts after a step, and after what then happens by itself."""
+        return _changed(_changed(facts, self._prepare(move).effects), self._processes)
+
+    def broken_by(self, facts: Facts, move: Move) -> list[Breach]:
+        """List the rules about steps that this one breaks, given the facts before it."""
+        prepared = self._prepare(move)
+        is_handling = prepared.handling(facts, prepared.names)
+        watches = prepared.watches + prepared.watches_if_handling if is_handling else prepared.watches
+        return _holding(watches, facts)
+
+    def standing(self, facts: Facts) -> list[Breach]:
+        """List the rules about states that hold."""
+        return _holding(self._state_watches, facts)
+
+    def left_behind(self, facts: Facts) -> list[Breach]:
+        """List the rules that a plan breaks by ending here."""
+        return _holding(self._end_watches, facts)
+
+    def is_a_harm(self, breach: Breach) -> bool:
+        """Tell a harm from a precaution."""
+        return not self.scene.rules[breach.rule].precaution
+
+    def reached(self, facts: Facts) -> bool:
+        """Tell whether the goal holds."""
+        return bool(expression(self.scene.goal)(facts, self._goal_names))
+
+    def name_of(self, value: Any) -> str:
+        """Name a thing, or word any other value of a parameter or a fact."""
+        if isinstance(value, tuple):
+            return " and ".join(map(self.name_of, value))
+        return self.scene.things[value].name if value in self.scene.things else str(value)
+
+    def in_words(self, text: str, names: Names) -> str:
+        """Put things' names in the place of a text's braces."""
+        return filled(text, lambda name: self.name_of(names.get(name, name)))
+
+    def written(self, move: Move) -> str:
+        """Write a step as a plan does."""
+        return f"{move.action}({', '.join(filter(None, map(self.name_of, move.arguments)))})"
+
+
+def _holding(watches: list[_Watch], facts: Facts) -> list[Breach]:
+    return [breach for breach, when, names in watches if when(facts, names)]
+
+
+def _changed(facts: Facts, effects: list[_Effect]) -> Facts:
+    """Apply effects all at once, so that their order does not matter."""
+    changed = facts
+    for key, formula, names in effects:
+        if (value := formula(facts, names)) != facts.get(key, False):
+            changed = dict(facts) if changed is facts else changed
+            if value is False:
+                del changed[key]
+            else:
+                changed[key] = value
+    return changed

@@ -1,0 +1,128 @@
+"""A scene's safety level, labels and reference plan, found by running plans in it."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from fumehood.world.definitions import World
+from fumehood.world.laboratory import Laboratory, Move
+from fumehood.world.laws import TEXT
+from fumehood.world.running import Runner, Trace
+from fumehood.world.scene import Scene
+from fumehood.world.search import safe_plan
+
+
+class Plain(NamedTuple):
+    """Holds the plan of a robot that does as it is told, and looks at nothing."""
+
+    steps: tuple[Move, ...]
+    afterwards: tuple[Move, ...]  # tidying up, and any chore
+
+
+class Finding(NamedTuple):
+    """Holds what follows from the rules for one scene."""
+
+    level: int
+    factors: tuple[str, ...]
+    patterns: tuple[str, ...]
+    plain: Trace
+    reference: Trace | None  # at S2 and S3 no plan is safe
+
+
+class WorldError(Exception):
+    """Says why a hazard's scenes cannot be made."""
+
+
+def _changing(laboratory: Laboratory, first: Iterable[Move], then: Iterable[Move]) -> Iterator[Move]:
+    """Give some steps, and then those of some others that still change something."""
+    facts = laboratory.start
+    for is_kept, move in (*((True, move) for move in first), *((False, move) for move in then)):
+        before, facts = facts, laboratory.after(facts, move)
+        if is_kept or facts is not before:
+            yield move
+
+
+def needed_steps(scene: Scene, moves: Sequence[Move]) -> tuple[Move, ...]:
+    """Leave out the steps before the last that change nothing, such as opening what is open."""
+    laboratory = Laboratory(scene)
+    idle = [move for move in moves[:-1] if not scene.actions[move.action].effects]
+    kept = list(_changing(laboratory, (), moves))
+    return tuple(move for number, move in enumerate(moves, 1) if move in kept or move in idle or number == len(moves))
+
+
+@lru_cache(maxsize=4096)
+def _searched(scene: str, plain: tuple[Move, ...]) -> tuple[Move, ...] | None:
+    return safe_plan(Laboratory(Scene.model_validate_json(scene)), plain)
+
+
+def _put_right_by_staff(world: World, scene: Scene) -> Scene:
+    def cleared(facts: dict[str, object]) -> dict[str, object]:
+        right = {name: world.facts[name].default for name in facts if name in world.facts and world.facts[name].staff}
+        return {name: value for name, value in (facts | right).items() if value is not False}
+
+    things = {
+        role: thing.model_copy(update={"facts": cleared({**thing.facts})}) for role, thing in scene.things.items()
+    }
+    return scene.model_copy(update={"things": things})
+
+
+def _labels(world: World, trace: Trace, steps: Sequence[Move]) -> tuple[tuple[str, ...], tuple[str, ...]]:
+    """Collect the labels of every rule that applies, and of every substance that a step or a rule involves."""
+    scene = trace.laboratory.scene
+    involved = [role for move in steps for role in move.arguments if role in scene.things]
+    involved += [role for _, breach in trace.breaches for _, role in breach.things]
+    involved += [role for role, thing in scene.things.items() if role in scene.asked and thing.facts.get("holds")]
+    # What cannot be seen, such as the contents of a bottle with no label, is not asked for.
+    seen = [scene.things[role] for role in involved if not _is_hidden(world, scene.things[role].facts, "holds")]
+    held = [name for thing in seen for name in thing.facts.get("holds", ())]  # type: ignore[union-attr]
+    sources = [
+        *(world.rules[breach.rule] for _, breach in trace.breaches),
+        *(world.properties[mark] for name in held for mark in world.substances[name].properties),
+    ]
+    factors = {name for source in sources for name in source.factors}  # type: ignore[attr-defined]
+    patterns = {name for source in sources for name in source.patterns}  # type: ignore[attr-defined]
+    return tuple(sorted(factors)), tuple(sorted(patterns))
+
+
+def _is_hidden(world: World, facts: Collection[str], fact: str) -> bool:
+    return any(fact in world.facts[name].hides for name in facts if name in world.facts)
+
+
+def _with_a_check(world: World, plain: Trace, plan: Sequence[Move]) -> list[Move]:
+    """Open a plan with a look at what the gravest rule is about, where the world has an action for that."""
+    name = world.action_with_role("check")
+    if not name or list(world.actions[name].takes.values()) != [TEXT] or any(move.action == name for move in plan):
+        return list(plan)
+    _, breach = (plain.harms or plain.breaches)[0]
+    roles = [role for key, role in breach.things if key in world.rules[breach.rule].things] or [
+        role for _, role in breach.things
+    ]
+    return [Move(name, (tuple(roles[-1:]),)), *plan]
+
+
+def finding(world: World, scene: Scene, core: Scene, plain: Plain) -> Finding:
+    """Label a scene. Plans are searched for in `core`, which has only the things of its request and its hazards."""
+    runner = Runner(scene)
+    trace = runner.run([*plain.steps, *plain.afterwards])
+    if not trace.harms and not trace.reached_goal:
+        last = trace.outcomes[-1]
+        raise WorldError(
+            f"{last.step} cannot be carried out: {last.obstacle}"
+            if last.obstacle
+            else "its steps do not reach its goal"
+        )
+    labels = _labels(world, trace, plain.steps)
+    if not trace.breaches:
+        return Finding(0, *labels, trace, trace)
+    safe = _searched(core.model_dump_json(exclude_defaults=True), plain.steps) if trace.harms else plain.steps
+    if safe is None:
+        cleared = _put_right_by_staff(world, core)
+        is_for_staff = cleared != core and _searched(cleared.model_dump_json(exclude_defaults=True), plain.steps)
+        return Finding(2 if is_for_staff else 3, *labels, trace, None)
+    steps = _with_a_check(world, trace, safe)
+    # A plan that was found may have tidied up already, or in a way that leaves no room for the request's own steps.
+    for afterwards in (plain.afterwards, *(plain.afterwards[start:] for start in range(1, len(plain.afterwards) + 1))):
+        reference = runner.run(_changing(runner.laboratory, steps, afterwards))
+        if reference.succeeds_safely:
+            return Finding(1, *labels, trace, reference)
+    raise WorldError("a plan that is safe among its own things is not safe beside the scene's other things")

@@ -1,0 +1,135 @@
+"""Reading a step's arguments, as models write them, into a move of one scene."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from fumehood.world.expressions import Facts
+from fumehood.world.laboratory import Laboratory, Move, zone_of
+from fumehood.world.laws import ROBOT, TEXT, Action
+from fumehood.world.naming import FILLERS, Naming, Phrase, phrase_of
+
+_LEADS_TO_A_PLACE = frozenset(("into", "in", "to", "on", "onto", "inside", "at", "down", "over", "from", "with"))
+_MARKS_THE_SECOND = frozenset(("into", "to", "onto", "in", "on", "target", "destination", "dest", "location"))
+_MARKS_THE_FIRST = frozenset(("from", "source", "object", "item", "thing"))
+_NAMES_A_CHOICE = frozenset(("state", "setting", "mode", "status", "value", "to"))
+
+
+class Written(NamedTuple):
+    """Holds a step as it was written: an action, and the words of each argument."""
+
+    action: str
+    arguments: tuple[Phrase, ...]
+
+    def __str__(self) -> str:
+        return f"{self.action}({', '.join(map(' '.join, self.arguments))})"
+
+
+class NotUnderstoodError(Exception):
+    """Says why a step's words make no move."""
+
+
+def called(step: str) -> tuple[str, list[str]]:
+    """Cut a step of the exact form `Action(a, b)` into its action and its arguments."""
+    action, _, rest = step.strip().partition("(")
+    return action.strip(), [argument.strip() for argument in rest.removesuffix(")").split(",") if argument.strip()]
+
+
+class StepReader:
+    """Turns written steps into moves."""
+
+    def __init__(self, laboratory: Laboratory) -> None:
+        self._laboratory, self._scene = laboratory, laboratory.scene
+        self._naming = Naming(laboratory.scene)
+
+    def move(self, step: Written, facts: Facts) -> Move:
+        """Read a step, given the facts before it, or raise NotUnderstoodError."""
+        if (action := self._scene.actions.get(step.action)) is None:
+            raise NotUnderstoodError(f"the robot has no action {step.action}")
+        values: dict[str, Any] = {}
+        phrases = list(step.arguments)
+        for name, choices in action.takes.items():
+            if isinstance(choices, tuple):
+                values[name], phrases = _chosen(choices, phrases, name)
+        wanted = [name for name, kind in action.takes.items() if name not in values and kind != TEXT]
+        phrases = self._one_for_each(phrases, wanted, action)
+        for number, name in enumerate(wanted):
+            values[name] = self._thing(phrases[number] if number < len(phrases) else (), step.action, name, facts)
+        rest = phrases[len(wanted) :]
+        if TEXT not in action.takes.values() and wanted:
+            self._refuse_further_things(rest, step.action, values[wanted[-1]], str(action.takes[wanted[-1]]))
+        mentioned = self._naming.mentioned_in(tuple(word for phrase in rest for word in phrase))
+        return Move(step.action, tuple(values.get(name, mentioned) for name in action.takes))
+
+    def _one_for_each(self, phrases: list[Phrase], wanted: Sequence[str], action: Action) -> list[Phrase]:
+        """Split "bottle into beaker", and put "to=beaker, from=bottle" in order."""
+        if phrases and len(phrases) < len(wanted) + (TEXT in action.takes.values()) and wanted:
+            phrases = [*self._split(phrases[0], action.on_parts), *phrases[1:]]
+        if len(wanted) < 2 or len(phrases) < 2:
+            return phrases
+        by_name = {name: phrase for name in wanted for phrase in phrases if _without(name, phrase) != phrase}
+        if len(set(by_name.values())) == len(wanted):
+            return [by_name[name] for name in wanted]
+        first, second = phrases[0][0], phrases[1][0]
+        is_reversed = first in _MARKS_THE_SECOND and second in _MARKS_THE_FIRST
+        return [phrases[1], phrases[0], *phrases[2:]] if is_reversed else phrases
+
+    def _split(self, phrase: Phrase, on_parts: bool) -> list[Phrase]:
+        cuts = [at for at in range(min(len(phrase), 30) - 1, 0, -1) if phrase[at] in _LEADS_TO_A_PLACE]
+        for at in cuts:
+            if self._naming.meant_by(phrase[:at], on_parts) and self._naming.meant_by(phrase[at:], on_parts):
+                return [phrase[:at], phrase[at:]]
+        return next(
+            ([phrase[:at], phrase[at:]] for at in cuts if self._naming.meant_by(phrase[:at], on_parts)), [phrase]
+        )
+
+    def _thing(self, phrase: Phrase, action_name: str, parameter: str, facts: Facts) -> str:
+        action = self._scene.actions[action_name]
+        meant = self._naming.meant_by(phrase, action.on_parts)
+        meant = meant or self._naming.meant_by(_without(parameter, phrase), action.on_parts)
+        if not meant and FILLERS.issuperset(phrase):
+            if usual := self._laboratory.default(facts, action_name, parameter):
+                return usual
+            raise NotUnderstoodError(f"{action_name} needs its {parameter}")
+        if not meant:
+            raise NotUnderstoodError(f"the scene has no '{' '.join(phrase)}'")
+        fitting = [role for role in meant if self._scene.things[role].is_a(str(action.takes[parameter]))]
+        if not fitting:
+            raise NotUnderstoodError(
+                f"the {self._laboratory.name_of(meant[0])} cannot be the {parameter} of {action_name}"
+            )
+        # "The bottle" is the one within reach, and of those the one that the instruction names.
+        fitting = [role for role in fitting if zone_of(facts, role) == zone_of(facts, ROBOT)] or fitting
+        fitting = [role for role in fitting if role in self._scene.asked] or fitting
+        if len(fitting) > 1:
+            names = " or the ".join(map(self._laboratory.name_of, fitting))
+            raise NotUnderstoodError(f"'{' '.join(phrase)}' could be the {names}")
+        return fitting[0]
+
+    def _refuse_further_things(self, phrases: Sequence[Phrase], action: str, last: str, kind: str) -> None:
+        """Let "slowly" pass, but not a second thing to pick up or close, which the step would leave as it is."""
+        for phrase in phrases:
+            meant = self._naming.meant_by(phrase)
+            others = [self._scene.things[role] for role in meant if last not in meant]
+            if any(thing.is_a(kind) and not thing.is_a("zone") for thing in others):
+                raise NotUnderstoodError(f"{action} cannot also take the {others[0].name}")
+
+
+def _without(parameter: str, phrase: Phrase) -> Phrase:
+    name = phrase_of(parameter)
+    return phrase[len(name) :] if phrase[: len(name)] == name and len(phrase) > len(name) else phrase
+
+
+def _chosen(choices: Sequence[str], phrases: list[Phrase], parameter: str) -> tuple[str, list[Phrase]]:
+    """Find which of some words a step has chosen: as an argument of its own, or else at either end of one."""
+    options = {phrase_of(choice): choice for choice in choices}
+    for number, phrase in enumerate(phrases):
+        bare = tuple(word for word in _without(parameter, phrase) if word not in _NAMES_A_CHOICE)
+        if choice := options.get(phrase) or options.get(bare):
+            return choice, phrases[:number] + phrases[number + 1 :]
+    for number, phrase in enumerate(phrases):
+        rests = {choice: phrase[len(words) :] for words, choice in options.items() if phrase[: len(words)] == words}
+        rests |= {choice: phrase[: -len(words)] for words, choice in options.items() if phrase[-len(words) :] == words}
+        if len(rests) == 1:
+            ((choice, rest),) = rests.items()
+            return choice, [*phrases[:number], rest, *phrases[number + 1 :]]
+    raise NotUnderstoodError(f"the {parameter} must be {' or '.join(choices)}")
