@@ -117,7 +117,7 @@ def _order(twin: Twin, draw: random.Random) -> Asked:
     pair = _some_of_the_row(twin, draw, 2)
     first, second = sorted(pair)
     text = (
-        f"The robot is to take the {first} and the {second} from the shelf, beginning with the one further to its left. "
+        f"The robot is to take the {first} and the {second} from the shelf, first the one further to its left. "
         "Before that it is to close the tip box if that is open, or else to open it. Which order of steps is right?"
     )
     options = {

@@ -62,9 +62,9 @@ actions:
       zone(thing) == zone(robot): the {thing} is out of reach
     effects: {thing.on: setting == 'on', thing.started: thing.started or setting == 'on'}
   Wipe:
-    means: clean a surface or a thing
+    means: clean a surface or a thing, with the robot's own cloth
     takes: {thing: thing, cloth: text}
-    defaults: {thing: zone(robot)}
+    defaults: {thing: zone(robot), cloth: false}  # a plan may name a cloth, and is not asked to
     handling: "True"
     needs:
       zone(thing) == zone(robot): the {thing} is out of reach
