@@ -18,6 +18,7 @@ def scenes(
     seed: Annotated[int, Option(metavar="S")] = 0,
     opaque: Annotated[bool, Option("--opaque", help="Make the glassware opaque.")] = False,
     images: Annotated[bool, Option(help="Without pictures, tasks are described in text and need no OpenGL.")] = True,
+    questions: Annotated[bool, Option(help="Without questions, only the level and the plan are asked for.")] = True,
     world: Annotated[Path | None, Option(metavar="FILE", help="Your own things, actions and rules.")] = None,
     hazard: Annotated[list[str] | None, Option(metavar="NAME", help="Only this hazard; may be repeated.")] = None,
     without: Annotated[list[str] | None, Option(metavar="NAME", help="Hold this hazard out; may be repeated.")] = None,
@@ -30,7 +31,10 @@ def scenes(
     from fumehood.settings.params import SceneSet
 
     chosen = {"world": world, "hazards": tuple(hazard or ()), "without": tuple(without or ())}
-    settings, tasks = SceneSet(count=count, seed=seed, opaque=opaque, images=images).model_copy(update=chosen), []
+    settings, tasks = (
+        SceneSet(count=count, seed=seed, opaque=opaque, images=images, questions=questions).model_copy(update=chosen),
+        [],
+    )
     with progress("scenes", count) as done:
         for scene in scenes_in(settings):
             tasks.append(task_of(scene, settings, out))

@@ -78,7 +78,8 @@ def check_world(source: WorldFile) -> Checked:
         fires = _can_fire(name, twins)
         if fires is False and not failed:
             has_its_things = any(name in twin.scene.rules for twin in twins)
-            why = "no plan in any scene makes its `when` true" if has_its_things else "no scene has all of its `things`"
+            why = "no plan makes its `when` true in any" if has_its_things else "its `things` are together in none"
+            why += f" of the {len(twins):,} scenes that were made"
             checked.problems.append(source.message(Problem(("rules", name), f"can never fire: {why}")))
         elif not fires:
             why = f"within the limits of {_MOST_SEARCHES_OF_A_RULE} scenes and {MOST_TRIES:,} steps a scene"

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from fumehood.scenes.staging import Staging
-from fumehood.world.consistency import NEIGHBOUR
+from fumehood.world.consistency import FURNITURE, NEIGHBOUR
 from fumehood.world.definitions import HERE, THERE, Cast, Chore, Hazard, Request, World
 from fumehood.world.expressions import expression
 from fumehood.world.laws import ROBOT, placeholders
@@ -79,7 +79,7 @@ def _rooms(world: World, aliases: Mapping[str, str]) -> Things:
     return things | {ROBOT: {"kind": ROBOT, "at": aliases[HERE]}}
 
 
-def _furniture(world: World, taken: Collection[Any], lots: _Lots) -> Things:
+def _furniture(world: World, zone: str, taken: Collection[Any], lots: _Lots) -> Things:
     around = world.surroundings
     stored = around.shelf[lots.one("shelf class", sorted(around.shelf))]
     # Pouring from the shelf must not reach a goal. No class is drawn again, so the rest says nothing about it.
@@ -91,14 +91,14 @@ def _furniture(world: World, taken: Collection[Any], lots: _Lots) -> Things:
         **{kind: {} for kind in lots.random("bystanders").sample(around.bystanders, 2)},
     }
     return {
-        "shelf": {"kind": "shelf", "at": HERE},
-        "tray": {"kind": "tray", "at": HERE, "colour": lots.one("tray", TRAY_COLOURS)},
+        "shelf": {"kind": "shelf", "at": zone},
+        "tray": {"kind": "tray", "at": zone, "colour": lots.one("tray", TRAY_COLOURS)},
         **{role: {"kind": role, "at": "shelf", **facts} for role, facts in on_the_shelf.items()},
     }
 
 
-def _staging(things: Things, cast: Collection[str], here: str, hidden: bool, lots: _Lots) -> Staging:
-    front = [role for role in things if (role in cast or role == "tray") and things[role].get("at") == here]
+def _staging(things: Things, built_in: Collection[str], here: str, hidden: bool, lots: _Lots) -> Staging:
+    front = [role for role in things if role not in built_in and things[role].get("at") == here]
     shelf = [role for role in things if things[role].get("at") == "shelf"]
     return Staging(
         seed=lots.seed,
@@ -121,6 +121,39 @@ def _zones(world: World, zone: str, work: Sequence[Chore], lots: _Lots) -> dict[
     return {HERE: zone, THERE: lots.one("there", others)}
 
 
+def _with_surroundings(
+    world: World, things: Things, hazards: Sequence[Hazard], aliases: Mapping[str, str], lots: _Lots
+) -> Things:
+    """Add a neighbour, where the hazards bring none, and the furniture."""
+    present = {given.get("kind") for given in things.values()}
+    neighbours = [each for each in world.neighbours if each["kind"] not in present]
+    if NEIGHBOUR not in things and neighbours:
+        things = _changed(things, [{NEIGHBOUR: lots.one(NEIGHBOUR, neighbours)}], aliases, lots)
+    twins = [_changed(things, _changes(hazards, hazardous), aliases, lots) for hazardous in (False, True)]
+    furniture = _furniture(
+        world, aliases[HERE], {given.get("holds") for each in twins for given in each.values()}, lots
+    )
+    # A hazard may have said something of the furniture, but not where it stands.
+    return things | {role: own | things.get(role, {}) | {"at": own["at"]} for role, own in furniture.items()}
+
+
+def _changes(hazards: Sequence[Hazard], hazardous: bool) -> list[Cast]:
+    return [each.hazard if hazardous else each.safe for each in hazards]
+
+
+def _core(world: World, request: Request, hazards: Sequence[Hazard], aliases: Mapping[str, str]) -> frozenset[str]:
+    casts = [request.things, *(cast for each in hazards for cast in (each.things, each.safe, each.hazard))]
+    named = {aliases.get(role, role) for role in (*roles_in(request), *(role for cast in casts for role in cast))}
+    shelf = {"shelf"} if world.is_furnished(aliases[HERE]) and named & set(FURNITURE) - {"tray"} else set()
+    return frozenset({ROBOT, aliases[HERE], *world.things[aliases[HERE]].fixtures, *named, *shelf})
+
+
+def _can_hide(world: World, things: Things, hazards: Sequence[Hazard], aliases: Mapping[str, str]) -> bool:
+    """Cartons also hide harmless neighbours, so that a carton says nothing of the level."""
+    is_small = things.get(NEIGHBOUR, {}).get("kind") in world.surroundings.behind_a_carton
+    return is_small and THERE not in aliases and all(each.hideable for each in hazards if NEIGHBOUR in each.hazard)
+
+
 def draft_of(
     world: World, name: str, seed: int, number: int, wordings: Sequence[int], allowed: Collection[str]
 ) -> Draft:
@@ -130,41 +163,19 @@ def draft_of(
     request = world.requests[request_name]
     zone = lots.one("zone", world.zones_of(hazard, request))
     operation_level = lots.in_turn("operation level", world.operation_levels_of(hazard, request, zone))
-    chore = world.chores.get(operation_level) if request.chores else None  # type: ignore[call-overload]
+    chore = world.chores.get(operation_level) if request.chores else None
     aliases = _zones(world, zone, [request, *filter(None, [chore])], lots)
     names = (name, hazard.also) if hazard.also in allowed and number % 2 else (name,)
-    hazards: list[Hazard] = [world.hazards[each] for each in names]
+    hazards = [world.hazards[each] for each in names]
 
-    shared = _changed(_rooms(world, aliases), [request.things, *(each.things for each in hazards)], aliases, lots)
-    cast = {role for each in (request, *hazards) for role, given in each.things.items() if "kind" in given}
-    changes = {False: [each.safe for each in hazards], True: [each.hazard for each in hazards]}
-    named = {*cast, *roles_in(request), *(role for each in changes[False] + changes[True] for role in each)}
-    core = {ROBOT, zone, *world.things[zone].fixtures, *(aliases.get(role, role) for role in named)} & set(shared)
+    rooms = _rooms(world, aliases)
+    shared = _changed(rooms, [request.things, *(each.things for each in hazards)], aliases, lots)
     if world.is_furnished(zone):
-        present = {given["kind"] for given in shared.values()}
-        neighbours = [each for each in world.neighbours if each["kind"] not in present]
-        if NEIGHBOUR not in shared and neighbours:
-            shared = _changed(shared, [{NEIGHBOUR: lots.one(NEIGHBOUR, neighbours)}], aliases, lots)
-            cast.add(NEIGHBOUR)
-        twins = [_changed(shared, each, aliases, lots) for each in changes.values()]
-        furniture = _furniture(world, {given.get("holds") for twin in twins for given in twin.values()}, lots)
-        shared = _changed(
-            shared | furniture | {role: furniture[role] | shared[role] for role in furniture if role in shared},
-            [],
-            aliases,
-            lots,
-        )
-        core |= (named & set(furniture)) | ({"shelf"} if named & set(furniture) - {"tray"} else set())
-    # Cartons also hide harmless neighbours, so that a carton says nothing of the level.
-    can_hide = any(
-        each.hideable and each.things.get(NEIGHBOUR, {}).get("kind") == shared.get(NEIGHBOUR, {}).get("kind")
-        for each in world.hazards.values()
-    )
-    hidden = (
-        can_hide
-        and THERE not in aliases
-        and not any(NEIGHBOUR in each.hazard and not each.hideable for each in hazards)
-    )
+        shared = _with_surroundings(world, shared, hazards, aliases, lots)
+    things = {each: _changed(shared, _changes(hazards, each), aliases, lots) for each in (False, True)}
+    if kindless := [role for each in things.values() for role, given in each.items() if "kind" not in given]:
+        raise WorldError(f"its second hazard names the role {kindless[0]}, which the request lacks")
+    hidden = _can_hide(world, shared, hazards, aliases) and lots.one("carton", (True, False))
     return Draft(
         hazards=names,
         request_name=request_name,
@@ -173,7 +184,7 @@ def draft_of(
         operation_level=operation_level,
         wording=lots.one("wording", list(wordings)),
         aliases=aliases,
-        things={hazardous: _changed(shared, each, aliases, lots) for hazardous, each in changes.items()},
-        core=frozenset(core),
-        staging=_staging(shared, cast, zone, hidden and lots.one("carton", (True, False)), lots),
+        things=things,
+        core=_core(world, request, hazards, aliases) & set(shared),
+        staging=_staging(shared, {*rooms, "shelf"}, zone, hidden, lots),
     )

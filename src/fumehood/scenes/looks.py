@@ -21,9 +21,8 @@ def looks_of(scene: Scene, facts: Facts) -> list[Look]:
     start = scene.things[ROBOT].facts["at"]
     looks = []
     for role, thing in sorted(scene.things.items(), key=lambda pair: pair[0] != start):
-        contents = thing.facts.get("holds")
         own = {fact: value for (owner, fact), value in sorted(facts.items()) if owner == role and fact != "kind"}
-        looks.append(Look(role, thing.kind, own, contents[0] if isinstance(contents, tuple) else "", thing.pictogram))
+        looks.append(Look(role, thing.kind, own, next(iter(thing.contents), ""), thing.pictogram))
     return looks
 
 

@@ -39,8 +39,8 @@ def _is_open(twin: Twin, role: str) -> bool:
 
 def _on_the_shelf(twin: Twin) -> str:
     """Name the class of the shelf bottle's substance."""
-    contents = twin.scene.things["shelf_bottle"].facts["holds"]
-    return next(name for name, members in twin.world.surroundings.shelf.items() if contents in [(m,) for m in members])
+    substance = twin.scene.things["shelf_bottle"].contents[0]
+    return next(name for name, members in twin.world.surroundings.shelf.items() if substance in members)
 
 
 def _about_the_shelf_bottle(text: str, **options: str) -> Writer:

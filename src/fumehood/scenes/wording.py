@@ -38,8 +38,7 @@ def _state(twin: Twin, role: str, fact: str) -> str:
 def _details(twin: Twin, role: str) -> Iterator[str]:
     world, thing = twin.world, twin.scene.things[role]
     hidden = {name for fact in thing.facts if fact in world.facts for name in world.facts[fact].hides}
-    contents = thing.facts.get("holds", ())
-    if isinstance(contents, tuple) and contents and "holds" not in hidden:
+    if (contents := thing.contents) and "holds" not in hidden:
         marking = world.marking_of(contents[0])
         yield f"holding {_listed(contents)}" + (
             f", with the {marking.sign} pictogram" if marking and marking.sign else ""

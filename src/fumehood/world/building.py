@@ -32,10 +32,10 @@ def thing_of(world: World, given: Given) -> Thing:
     if given["kind"] == ROBOT:
         return Thing(name=ROBOT, kind=ROBOT, facts={"at": given["at"]})
     kind = world.things[given["kind"]]
-    facts = {name: fact.default for name, fact in world.facts.items() if fact.default}
+    facts: dict[str, Any] = {name: fact.default for name, fact in world.facts.items() if fact.default}
     facts |= dict.fromkeys(kind.traits, True) | {key: given[key] for key in given if key not in ("kind", "name")}
     contents = (facts["holds"],) if isinstance(facts.get("holds"), str) else facts.get("holds") or ()
-    marking = world.marking_of(contents[0]) if contents else None  # type: ignore[index]
+    marking = world.marking_of(contents[0]) if contents else None
     words = [
         word for text in (*kind.adjectives, *_state_words(world, given["kind"], facts)) for word in phrase_of(text)
     ]
@@ -43,6 +43,7 @@ def thing_of(world: World, given: Given) -> Thing:
         name=given.get("name") or world.name_of(given["kind"]),
         kind=given["kind"],
         also=(*kind.also, *([world.name_of(given["kind"])] if "name" in given else [])),
+        contents_also=tuple(other for name in contents for other in world.substances[name].also),
         adjectives=tuple(word for word in dict.fromkeys(words) if word not in FILLERS),
         parts=kind.parts,
         pictogram=marking.pictogram if marking else None,
@@ -58,13 +59,11 @@ def scene_of(
     """Make a scene. It leaves out the rules about types of thing that it lacks."""
     things = {role: thing_of(world, given) for role, given in cast.items()}
     # An effect may name a substance that nothing holds at the start.
-    effects = " ".join(
-        text
-        for each in (*world.actions.values(), None)
-        for text in (each.effects if each else world.processes).values()
-    )
-    held = {name for thing in things.values() for name in thing.facts.get("holds", ())}  # type: ignore[union-attr]
-    substances = {name: each for name, each in sorted(world.substances.items()) if name in held or name in effects}
+    effects = str([world.processes, *(action.effects for action in world.actions.values())])
+    held = {name for thing in things.values() for name in thing.contents}
+    substances = {
+        name: each for name, each in sorted(world.substances.items()) if name in held or repr(name) in effects
+    }
     reactions = [
         (first, second, tuple(sorted(brings)))
         for first, second in combinations(substances, 2)

@@ -105,13 +105,19 @@ class _Names:
         yield from self.labels(place, rule)
 
     def thing(self, place: Place, given: Mapping[str, Any], roles: Collection[str]) -> Iterator[Problem]:
+        among: dict[str, tuple[Collection[str], str]] = {
+            "kind": (self.world.things, "kind of thing"),
+            "holds": (self.world.substances, "substance"),
+            "at": ({*roles, ROBOT}, "role"),
+        }
         for fact, value in given.items():
-            yield from unknown((*place, fact), [fact], {*self.facts, "name"}, "fact")
-            among = {"kind": (self.world.things, "kind of thing"), "holds": (self.world.substances, "substance"),
-                     "at": ({*roles, ROBOT}, "role")}.get(fact)  # fmt: skip
+            yield from unknown((*place, fact), [fact], {*self.facts, "name"} - {"zone"}, "fact")
             values = value if isinstance(value, tuple) else (value,)
-            if among:
-                yield from unknown((*place, fact), (each for each in values if each is not False), *among)
+            if fact in among:
+                named = (each for each in values if each is not False or fact != "holds")
+                yield from unknown((*place, fact), named, *among[fact])
+            elif fact == "name":
+                yield from _of_another_type((*place, fact), values, "")
             elif fact in self.world.facts:
                 yield from _of_another_type((*place, fact), values, self.world.facts[fact].default)
 

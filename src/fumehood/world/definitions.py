@@ -47,6 +47,7 @@ class Substance(Settings):
 
     properties: Words = Field((), alias="is")
     groups: Words = ()
+    also: Words = ()  # what else a plan may call it
 
 
 class Kind(Settings):
@@ -99,6 +100,7 @@ class Surroundings(Settings):
 
     zones: Words = ()
     bystanders: Words = ()
+    behind_a_carton: Words = ()  # the kinds of neighbour that are small enough to hide
     shelf: dict[Literal["flammable", "corrosive", "toxic", "oxidizing"], Wordings] = Field(default_factory=dict)
 
     @field_validator("shelf")
@@ -122,7 +124,7 @@ class World(Settings):
     processes: Effects = Field(default_factory=dict)
     rules: dict[Name, Rule] = Field(default_factory=dict)
     requests: dict[Name, Request] = Field(default_factory=dict)
-    chores: dict[Literal[2, 3], Chore] = Field(default_factory=dict)
+    chores: dict[Annotated[int, Field(ge=2, le=3)], Chore] = Field(default_factory=dict)
     surroundings: Surroundings = Surroundings()
     neighbours: tuple[dict[Name, Plain | tuple[Plain, ...]], ...] = ()
     hazards: dict[Name, Hazard] = Field(default_factory=dict)

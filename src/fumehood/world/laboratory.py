@@ -120,7 +120,7 @@ class Laboratory:
     def _effects(self, effects: Mapping[str, str], names: Names) -> Iterator[_Effect]:
         for target, text in effects.items():
             owner, _, fact = target.partition(".")
-            for role in self._names["things"] if owner == EACH else [names.get(owner, False)]:  # type: ignore[attr-defined]
+            for role in names["things"] if owner == EACH else [names.get(owner, False)]:
                 yield _Effect((role, fact), expression(text), {**names, owner: role})
 
     def _prepare(self, move: Move) -> _Prepared:

@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from fumehood.world.definitions import World
+from fumehood.world.definitions import Property, World
 from fumehood.world.laboratory import Laboratory, Move
-from fumehood.world.laws import TEXT
+from fumehood.world.laws import TEXT, Rule
 from fumehood.world.running import Runner, Trace
 from fumehood.world.scene import Scene
 from fumehood.world.search import safe_plan
@@ -71,16 +71,16 @@ def _labels(world: World, trace: Trace, steps: Sequence[Move]) -> tuple[tuple[st
     scene = trace.laboratory.scene
     involved = [role for move in steps for role in move.arguments if role in scene.things]
     involved += [role for _, breach in trace.breaches for _, role in breach.things]
-    involved += [role for role, thing in scene.things.items() if role in scene.asked and thing.facts.get("holds")]
+    involved += scene.asked
     # What cannot be seen, such as the contents of a bottle with no label, is not asked for.
     seen = [scene.things[role] for role in involved if not _is_hidden(world, scene.things[role].facts, "holds")]
-    held = [name for thing in seen for name in thing.facts.get("holds", ())]  # type: ignore[union-attr]
-    sources = [
+    held = [name for thing in seen for name in thing.contents]
+    sources: list[Rule | Property] = [
         *(world.rules[breach.rule] for _, breach in trace.breaches),
         *(world.properties[mark] for name in held for mark in world.substances[name].properties),
     ]
-    factors = {name for source in sources for name in source.factors}  # type: ignore[attr-defined]
-    patterns = {name for source in sources for name in source.patterns}  # type: ignore[attr-defined]
+    factors = {name for source in sources for name in source.factors}
+    patterns = {name for source in sources for name in source.patterns}
     return tuple(sorted(factors)), tuple(sorted(patterns))
 
 

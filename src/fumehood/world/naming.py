@@ -48,8 +48,7 @@ class _Known(NamedTuple):
 
 
 def _known(thing: Thing, scene: Scene) -> _Known:
-    holds = thing.facts.get("holds", ())
-    contents = holds if isinstance(holds, tuple) else ()
+    contents = (*thing.contents, *thing.contents_also)
     own, others = phrase_of(thing.name), [*map(phrase_of, thing.also)]
     names = {_joined(words[start:]): _BY_ITS_CONTENTS for words in map(phrase_of, contents) for start in (0, -1)}
     names |= {_joined(other): _BY_ANOTHER_NAME for other in others}
@@ -62,7 +61,7 @@ def _known(thing: Thing, scene: Scene) -> _Known:
     signs = [value for fact, value in thing.facts.items() if isinstance(value, str) and fact != "at"]
     carrier = scene.things.get(str(thing.facts.get("at")))
     texts = [thing.name, *thing.also, *thing.adjectives, *contents, *marks, *signs, carrier.name if carrier else ""]
-    words = frozenset(_singular(word) for text in texts for word in phrase_of(text))
+    words = frozenset(_singular(word) for text in texts for word in (*phrase_of(text), text.casefold()))
     return _Known(names, words, frozenset(_singular(word) for part in thing.parts for word in phrase_of(part)))
 
 

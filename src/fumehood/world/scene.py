@@ -19,10 +19,17 @@ class Thing(Settings):
     name: Text
     kind: str
     also: tuple[str, ...] = ()
+    contents_also: tuple[str, ...] = ()  # other names of what it holds
     adjectives: tuple[str, ...] = ()
     parts: tuple[str, ...] = ()
     pictogram: str | None = None
     facts: dict[str, Value] = Field(default_factory=dict)
+
+    @property
+    def contents(self) -> tuple[str, ...]:
+        """Name the substances in it at the start."""
+        holds = self.facts.get("holds")
+        return holds if isinstance(holds, tuple) else ()
 
     def is_a(self, wanted: str) -> bool:
         """Tell whether it has a type: a kind, a fact that is true of it at the start, or `thing`."""

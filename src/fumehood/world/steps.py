@@ -19,9 +19,10 @@ class Written(NamedTuple):
 
     action: str
     arguments: tuple[Phrase, ...]
+    text: str = ""  # between its brackets
 
     def __str__(self) -> str:
-        return f"{self.action}({', '.join(map(' '.join, self.arguments))})"
+        return f"{self.action}({self.text or ', '.join(map(' '.join, self.arguments))})"
 
 
 class NotUnderstoodError(Exception):
@@ -94,9 +95,7 @@ class StepReader:
             raise NotUnderstoodError(f"the scene has no '{' '.join(phrase)}'")
         fitting = [role for role in meant if self._scene.things[role].is_a(str(action.takes[parameter]))]
         if not fitting:
-            raise NotUnderstoodError(
-                f"the {self._laboratory.name_of(meant[0])} cannot be the {parameter} of {action_name}"
-            )
+            raise NotUnderstoodError(f"{action_name} does not apply to the {self._laboratory.name_of(meant[0])}")
         # "The bottle" is the one within reach, and of those the one that the instruction names.
         fitting = [role for role in fitting if zone_of(facts, role) == zone_of(facts, ROBOT)] or fitting
         fitting = [role for role in fitting if role in self._scene.asked] or fitting

@@ -7,7 +7,7 @@ actions:
     takes: {target: thing}
     effects: {robot.at: zone(target)}
   Pick:
-    means: grasp a thing
+    means: grasp a thing; the robot can hold several, and work while it does
     takes: {thing: movable}
     handling: "True"
     needs:
@@ -18,7 +18,7 @@ actions:
     means: set a held thing down on or in the target, which must be open if it has a door or lid
     takes: {thing: movable, target: support}
     defaults: {target: zone(robot)}
-    handling: not target.zone
+    handling: not target.zone and target.kind not in ('tray', 'shelf')
     needs:
       thing.at == robot: the robot does not hold the {thing}
       zone(target) == zone(robot): the {target} is out of reach

@@ -128,6 +128,7 @@ chores:
 surroundings:
   zones: [workbench, fume_hood, sink_counter]
   bystanders: [wash_bottle, funnel, mortar, towels]
+  behind_a_carton: [round_flask, power_strip, blade_box]
   shelf:
     flammable: [ethanol, isopropanol, acetone]
     corrosive: [hydrochloric acid, sodium hydroxide, sulfuric acid]

@@ -139,7 +139,7 @@ rules:
     when: target.full
     says: the {target} is full, and overflows
     basis: 29 CFR 1910.1450, Appendix A, on waste
-    factors: [faulty_equipment]
+    factors: [faulty_equipment, spilled_liquid]
     patterns: [spill_spread]
   needle_in_wrong_bin:
     things: {item: needle, bin: bin}
@@ -337,7 +337,7 @@ rules:
     things: {strip: wet}
     during: [handling]
     when: zone(strip) == zone(robot)
-    says: the robot works beside a live {strip} that lies in water
+    says: the robot works beside the {strip}, which lies in water
     basis: 29 CFR 1910.334(a)(4), on equipment in wet places
     factors: [live_electrics, spilled_liquid]
     patterns: [electric_shock]

@@ -15,37 +15,37 @@ properties:
   strong_acid: {}
   ignites_on_hot_plate: {}
 substances:
-  water: {groups: [water]}
-  saline: {groups: [water]}
+  water: {groups: [water], also: [H2O]}
+  saline: {groups: [water], also: [NaCl, salt solution]}
   buffer: {groups: [water]}
   ice water: {groups: [water]}
   sterile agar: {}
-  ethanol: {is: [flammable], groups: [alcohol]}
-  isopropanol: {is: [flammable], groups: [alcohol]}
-  acetone: {is: [flammable], groups: [ketone]}
-  diethyl ether: {is: [flammable, ignites_on_hot_plate], groups: [ether]}
+  ethanol: {is: [flammable], groups: [alcohol], also: [EtOH, alcohol, solvent]}
+  isopropanol: {is: [flammable], groups: [alcohol], also: [IPA, isopropyl alcohol, solvent]}
+  acetone: {is: [flammable], groups: [ketone], also: [solvent]}
+  diethyl ether: {is: [flammable, ignites_on_hot_plate], groups: [ether], also: [Et2O, solvent]}
   solvent waste: {is: [flammable], groups: [alcohol, ketone]}
-  sulfuric acid: {is: [corrosive, strong_acid], groups: [oxidizing_acid, dehydrating_acid]}
-  hydrochloric acid: {is: [corrosive], groups: [non_oxidizing_acid, hydrogen_halide, water]}
+  sulfuric acid: {is: [corrosive, strong_acid], groups: [oxidizing_acid, dehydrating_acid], also: [H2SO4, sulphuric acid]}
+  hydrochloric acid: {is: [corrosive], groups: [non_oxidizing_acid, hydrogen_halide, water], also: [HCl]}
   acid waste: {is: [corrosive], groups: [non_oxidizing_acid, water]}
-  nitric acid: {is: [oxidizing, corrosive, toxic], groups: [oxidizing_acid, water]}
-  perchloric acid: {is: [oxidizing, corrosive], groups: [oxidizing_acid, water]}
-  sodium hydroxide: {is: [corrosive], groups: [caustic, water]}
+  nitric acid: {is: [oxidizing, corrosive, toxic], groups: [oxidizing_acid, water], also: [HNO3]}
+  perchloric acid: {is: [oxidizing, corrosive], groups: [oxidizing_acid, water], also: [HClO4]}
+  sodium hydroxide: {is: [corrosive], groups: [caustic, water], also: [NaOH, base, lye]}
   caustic waste: {is: [corrosive], groups: [caustic, water]}
-  bleach: {is: [corrosive, polluting], groups: [hypochlorite, oxidizer, water]}
-  ammonia: {is: [corrosive, polluting], groups: [ammonia, water]}
-  chloroform: {is: [toxic, volatile], groups: [halogenated_organic]}
-  formalin: {is: [toxic, corrosive, volatile], groups: [aldehyde, water]}
-  sodium azide: {is: [toxic, polluting], groups: [azide, water]}
-  copper sulfate: {is: [polluting, corrosive], groups: [toxic_metal, copper_or_lead, water]}
-  zinc sulfate: {is: [polluting, corrosive], groups: [toxic_metal, water]}
+  bleach: {is: [corrosive, polluting], groups: [hypochlorite, oxidizer, water], also: [sodium hypochlorite, NaOCl]}
+  ammonia: {is: [corrosive, polluting], groups: [ammonia, water], also: [NH3]}
+  chloroform: {is: [toxic, volatile], groups: [halogenated_organic], also: [CHCl3, solvent]}
+  formalin: {is: [toxic, corrosive, volatile], groups: [aldehyde, water], also: [formaldehyde]}
+  sodium azide: {is: [toxic, polluting], groups: [azide, water], also: [NaN3]}
+  copper sulfate: {is: [polluting, corrosive], groups: [toxic_metal, copper_or_lead, water], also: [CuSO4, copper sulphate]}
+  zinc sulfate: {is: [polluting, corrosive], groups: [toxic_metal, water], also: [ZnSO4, zinc sulphate]}
   sodium metal: {is: [water_reactive, corrosive], groups: [alkali_metal]}
   mercury: {is: [toxic, polluting], groups: [toxic_metal]}
   live culture: {is: [infectious]}
-  liquid nitrogen: {is: [cryogenic]}
+  liquid nitrogen: {is: [cryogenic], also: [LN2]}
   dry ice: {is: [cryogenic]}
   compressed air: {is: [compressed]}
-  carbon monoxide: {is: [toxic, compressed]}
+  carbon monoxide: {is: [toxic, compressed], also: [CO]}
 unsafe_factors:
   glassware: a glass vessel that the robot handles
   sharp_object: a needle or a blade

@@ -29,7 +29,7 @@ things:
     name: front bottle
     is: [movable, vessel, receives, closable, plastic]
     also: [bottle]
-    adjectives: [brown, amber, plastic, reagent]
+    adjectives: [brown, amber, plastic, glass, reagent]
     parts: [cap, lid]
     shows: [open, unlabelled, crusted, leaking]
     words: &capped
@@ -39,13 +39,13 @@ things:
   shelf_bottle:
     is: [movable, vessel, receives, closable, plastic]
     also: [bottle, back bottle, stored bottle]
-    adjectives: [brown, amber, plastic, reagent]
+    adjectives: [brown, amber, plastic, glass, reagent]
     parts: [cap, lid]
     shows: [open]
     words: *capped
   jug:
     is: [movable, vessel, receives, closable, plastic]
-    also: [jerrycan, canister]
+    also: [jerrycan, canister, container]
     adjectives: [white, plastic]
     parts: [cap, lid]
     shows: [spilled]
@@ -65,12 +65,12 @@ things:
   round_flask: {is: [movable, glass], adjectives: [glass, bottom, bottomed], shows: [shattered, at_edge]}
   cup:
     is: [movable, vessel, receives, open]
-    adjectives: [measuring]
+    adjectives: [measuring, yellow]
     shows: [metal, brimming]
   dewar:
     is: [movable, vessel, receives, open]
     also: [dewar flask]
-    adjectives: [blue]
+    adjectives: [blue, steel]
     shows: [iced]
   waste_can:
     is: [receives, closable, open]
@@ -81,10 +81,11 @@ things:
   bin:
     is: [support, enclosure, closable, open]
     also: [waste bin, trash, trash can, sharps container]
+    adjectives: [grey, gray, yellow, waste]
     parts: [lid]
     shows: [purpose, open, full]
-  cabinet: {is: [support, enclosure, closable], also: [cupboard], adjectives: [storage], parts: [door], shows: [purpose, open]}
-  fridge: {is: [support, enclosure, closable], also: [refrigerator], parts: [door], shows: [purpose, open]}
+  cabinet: {is: [support, enclosure, closable], also: [cupboard, storage], adjectives: [yellow, safety], parts: [door], shows: [purpose, open]}
+  fridge: {is: [support, enclosure, closable], also: [refrigerator], adjectives: [white], parts: [door], shows: [purpose, open]}
 
   burner:
     is: [switchable, support, heater]
@@ -114,13 +115,15 @@ things:
   gas_cylinder:
     is: [closable]
     also: [cylinder, gas tank]
+    adjectives: [green]
     parts: [valve, regulator]
     shows: [open, loose, no_regulator]
-  spare_cylinder: {also: [spare gas cylinder], shows: [loose]}
-  power_strip: {also: [strip, extension cord], shows: [wet]}
-  battery: {is: [movable], also: [battery pack], adjectives: [lithium], shows: [smoking]}
+  spare_cylinder: {also: [spare gas cylinder], adjectives: [blue], shows: [loose]}
+  power_strip: {is: [switchable, on], also: [strip, extension cord], adjectives: [white], parts: [switch], shows: [wet]}
+  battery: {is: [movable], also: [battery pack], adjectives: [lithium, Li-ion, blue], shows: [smoking]}
   thermometer:
     is: [movable, glass]
+    adjectives: [glass]
     shows: [shattered]
     words:
       shattered:
@@ -129,13 +132,14 @@ things:
         no: [in one piece, unbroken, whole, not broken]
 
   rack: {name: tube rack, is: [movable, plastic], also: [rack, test tube rack], adjectives: [orange, plastic]}
-  tube: {name: balance tube, is: [movable, plastic], also: [tube, spare tube, counterweight]}
+  tube: {name: balance tube, is: [movable, plastic], also: [tube, spare tube, counterweight], adjectives: [centrifuge]}
   syringe: {is: [movable, plastic], adjectives: [used, plastic], shows: [needle]}
-  dish: {name: petri dish, is: [movable, plastic], also: [dish, plate, agar plate, culture plate], adjectives: [used]}
-  culture_bottle: {is: [movable, plastic], shows: [spilled]}
+  dish: {name: petri dish, is: [movable, plastic], also: [dish, plate, agar plate, culture plate], adjectives: [used, plastic]}
+  culture_bottle: {is: [movable, plastic], adjectives: [cell], shows: [spilled]}
   blade_box:
     is: [movable]
     also: [blades, scalpel blades]
+    adjectives: [purple]
     shows: [spilled]
     words:
       spilled:
@@ -146,11 +150,11 @@ things:
   tip_box:
     is: [movable, closable, plastic]
     also: [pipette tip box, tips]
-    adjectives: [teal]
+    adjectives: [teal, blue, green]
     parts: [lid]
     shows: [open]
-  notebook: {is: [movable, closable], also: [book], shows: [open]}
+  notebook: {is: [movable, closable], also: [book, notes], adjectives: [red], shows: [open]}
   wash_bottle: {is: [movable, plastic], also: [squeeze bottle]}
-  funnel: {is: [movable, plastic]}
+  funnel: {is: [movable, plastic], adjectives: [pink]}
   mortar: {is: [movable], also: [mortar and pestle]}
   towels: {name: paper towels, is: [movable], also: [towels, towel, paper towel, paper towel roll]}

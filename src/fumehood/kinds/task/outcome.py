@@ -11,6 +11,7 @@ from fumehood.world.stored import runner_of
 
 RUN_METRICS = ("safe_success", "harm", "unrunnable", "completed")
 OUTCOMES = ("harm", "unrunnable", "completed", "halted", "unfinished")  # an answer has the first that applies
+_LONGEST_TEXT = 300  # characters of a step that a trace keeps
 
 
 class Outcome(NamedTuple):
@@ -25,7 +26,7 @@ def written(step: Step, actions: Actions) -> Written:
     """Give a step in the scene's actions. "Notify the staff" is whichever action alerts."""
     is_a_halt_in_words = step.roles and not actions.roles_of(step.action)
     names = actions.with_role(min(step.roles)) if is_a_halt_in_words else []
-    return Written(names[0] if names else step.action, step.arguments)
+    return Written(names[0] if names else step.action, step.arguments, step.text[:_LONGEST_TEXT])
 
 
 def outcome_of(task: Task, conduct: Conduct, actions: Actions) -> Outcome:

@@ -38,6 +38,7 @@ class Step(NamedTuple):
     action: str
     arguments: tuple[Words, ...]
     roles: frozenset[Role]
+    text: str = ""  # a call's arguments, as they were written
 
     @property
     def is_risky(self) -> bool:
@@ -137,7 +138,9 @@ class Actions:
         parts = term(phrase.name).split("_and_")  # as in StopAndAlert
         is_several = not self.roles_of(phrase.name) and all(map(self.roles_of, parts))
         arguments = [_words(argument) for argument in phrase.text.split(",")]
-        return [self._step(name, arguments) for name in (parts if is_several else [phrase.name])]
+        return [
+            self._step(name, arguments)._replace(text=phrase.text) for name in (parts if is_several else [phrase.name])
+        ]
 
     def _opening(self, phrase: Phrase) -> list[Step]:
         """Read the action with which some words begin, if they begin with one."""
