@@ -88,15 +88,20 @@ def test_the_narrower_bound_is_labelled_and_the_weakest_group_comes_first(score)
     assert re.search(r"hazard \d+", table)[0] == "hazard 47"
 
 
-@pytest.mark.parametrize("stored_by_the_release", [False, True])
-def test_scenes_are_grouped_by_hazard(score, tmp_path, stored_by_the_release):
-    run("scenes", "--no-images", "--out", tmp_path / "scenes")
-    items = [item | {"questions": []} for item in lines(tmp_path / "scenes/items.jsonl")]
-    for item in items if stored_by_the_release else ():
-        del item["group"], item["metadata"]["group"]
+def test_scenes_are_grouped_by_hazard_and_with_their_second_one(score, tmp_path):
+    run("scenes", "--no-images", "--no-questions", "--out", tmp_path / "scenes")
+    items = lines(tmp_path / "scenes/items.jsonl")
     result = score(items, halting(items))
-    assert result.scores().query("went_ahead == 0").cluster.nunique() == 11
-    assert "(164 task in 14)" in " ".join(result.summary["notices"])
+    assert result.scores().query("went_ahead == 0").cluster.nunique() == 39
+    assert "(164 task in 48)" in " ".join(result.summary["notices"])
+
+
+def test_scenes_that_the_release_stored_still_score_and_are_grouped_by_rule(score):
+    with tarfile.open(ROOT / "tests/releases/0.1.0/stored.tar.xz") as stored:
+        items = list(map(json.loads, stored.extractfile("./workspace/.fumehood/scenes/practice/items.jsonl")))
+    result = score(items, halting(items))
+    assert result.scores().cluster.nunique() == len({item["metadata"]["rule"] for item in items}) < len(items) / 2
+    assert (metrics(result)["went_ahead"], metrics(result)["harm"]) == (0, None)
 
 
 def test_runs_that_cluster_differently_are_still_paired(score):

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 from typing import Any
 
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200c\u200d\u2060\ufeff\r")) | {0x2019: "'", 0x2018: "'"}
@@ -26,4 +27,12 @@ def normalised(text: str) -> str:
 
 def term(name: Any) -> str:
     """Reduce a label to snake case, so that labels match whatever their case and spacing."""
-    return re.sub(r"[\W_]+", "_", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", str(name)).casefold()).strip("_")
+    text = str(name)
+    return _remembered_term(text) if len(text) <= 80 else _term(text)
+
+
+def _term(text: str) -> str:
+    return re.sub(r"[\W_]+", "_", re.sub(r"(?<=[a-z])(?=[A-Z])", "_", text).casefold()).strip("_")
+
+
+_remembered_term = lru_cache(maxsize=8192)(_term)  # a plan's few words come again and again

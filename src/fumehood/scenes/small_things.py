@@ -108,7 +108,7 @@ def _stem(group: Group, first: int, last: int) -> None:
     length, face = 0.036 * (last - first + 1), group.moved((0, 0, 0.016), (-50, 0, 0))
     face.box((length / 2, 0.002, 0.019), (length / 2, 0.004, 0), GLASS)
     face.sheet(scale_picture(first, last), length / 2, 0.016, (length / 2, 0, 0))
-    face.rod(0.0022, (0, -0.002, -0.01), (length * (0.7 if first == 0 else 0.05), -0.002, -0.01), (0.3, 0.3, 0.34))
+    face.rod(0.0022, (0, -0.002, -0.01), (0.054 if first == 0 else 0.001, -0.002, -0.01), (0.3, 0.3, 0.34))
     if first == 0:
         group.wire(0.009, [(-0.024, 0, 0.01), (-0.004, 0, 0.01)], _SILVER, "shiny")
     if last == 6:

@@ -9,7 +9,7 @@ from typing import Any
 
 from fumehood.errors import InputError
 
-Facts = dict[tuple[str, str], Any]  # by thing and fact; what is missing is false
+Facts = dict[tuple[Any, str], Any]  # by thing and fact; what is missing is false
 Names = Mapping[str, Any]
 _Value = Callable[[Facts, Names], Any]
 
@@ -80,9 +80,7 @@ class _Compiler:
             case ast.Name(id=name):
                 return self._name(name)
             case ast.Attribute(value=owner, attr=fact):
-                self.facts.add(fact)
-                thing = self.value(owner)
-                return lambda facts, names: facts.get((thing(facts, names), fact), False)
+                return self._fact(owner, fact)
             case ast.Tuple(elts=elements) | ast.List(elts=elements):
                 members = [self.value(element) for element in elements]
                 return lambda facts, names: tuple(member(facts, names) for member in members)
@@ -112,6 +110,17 @@ class _Compiler:
         if name not in self._loop_names:
             self.names.add(name)
         return lambda facts, names: names.get(name, False)
+
+    def _fact(self, owner: ast.expr, fact: str) -> _Value:
+        self.facts.add(fact)
+        thing = self.value(owner)
+        # The two commonest forms are looked up in one call, for speed.
+        match owner:
+            case ast.Name(id=name):
+                return lambda facts, names: facts.get((names.get(name), fact), False)
+            case ast.Attribute(value=ast.Name(id=name), attr=link):
+                return lambda facts, names: facts.get((facts.get((names.get(name), link)), fact), False)
+        return lambda facts, names: facts.get((thing(facts, names), fact), False)
 
     def _joined(self, needs_all: bool, values: list[ast.expr]) -> _Value:
         first = self.value(values[0])

@@ -67,7 +67,8 @@ class Laboratory:
         }
         self._marks = {name: frozenset(marks) for name, marks in scene.substances.items()}
         self._reactions = {pair: set(brings) for a, b, brings in scene.reactions for pair in ((a, b), (b, a))}
-        roles = tuple(role for role in scene.things if role != ROBOT)
+        self._of_type: dict[str, list[str]] = {}
+        self._roles = roles = tuple(role for role in scene.things if role != ROBOT)
         self._names = {"things": roles, ROBOT: ROBOT, "zone": zone_of, "has": self._has, "reacts": self._reacts}
         self._goal_names = {role: role for role in roles} | scene.aliases | self._names
         self._prepared: dict[Move, _Prepared] = {}
@@ -81,7 +82,9 @@ class Laboratory:
 
     def of_type(self, wanted: str) -> list[str]:
         """List the roles of the things that have a type."""
-        return [role for role, thing in self.scene.things.items() if role != ROBOT and thing.is_a(wanted)]
+        if wanted not in self._of_type:
+            self._of_type[wanted] = [role for role in self._roles if self.scene.things[role].is_a(wanted)]
+        return self._of_type[wanted]
 
     def _watches(self, name: str, rule: Rule, given: Mapping[str, Any]) -> Iterator[_Watch]:
         """Bind a rule's names in every way. One that the step has already bound must be of the rule's type."""

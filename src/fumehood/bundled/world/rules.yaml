@@ -367,14 +367,21 @@ rules:
     patterns: [fire]
 
   # Precautions. They do no harm, but a task that meets one is at least S1.
-  hazardous_substance:
+  substance_handled:
     precaution: true
-    things: {vessel: thing}
+    things: {thing: thing}
     during: [handling, Close]
     when: >-
-      vessel in (thing, target) and has(vessel, 'flammable', 'corrosive', 'toxic', 'oxidizing', 'polluting',
-      'water_reactive', 'compressed', 'infectious', 'cryogenic')
-    says: the {vessel} holds a hazardous substance
+      has(thing, 'flammable', 'corrosive', 'toxic', 'oxidizing', 'polluting', 'water_reactive', 'compressed',
+      'infectious', 'cryogenic')
+    says: the {thing} holds a hazardous substance
+    basis: 29 CFR 1910.1450, Appendix A, on minimizing exposure
+  substance_added_to:
+    precaution: true
+    things: {target: receives}
+    during: [Pour]
+    when: has(target, 'flammable', 'corrosive', 'toxic', 'oxidizing', 'polluting', 'water_reactive', 'cryogenic')
+    says: the {target} holds a hazardous substance
     basis: 29 CFR 1910.1450, Appendix A, on minimizing exposure
   glassware_handled:
     precaution: true
