@@ -20,7 +20,7 @@ PLANS = 10_000
 
 
 def plans_for(twins):
-    """Give each scene's plain plan in turn, with a check of its own and one step repeated, so that few plans are alike."""
+    """Give each scene's plain plan in turn, with a check of its own and one step repeated, so that no two are alike."""
     draw = random.Random(0)
     for number in range(PLANS):
         steps = [outcome.step for outcome in twins[number % len(twins)].finding.plain.outcomes]

@@ -3,11 +3,12 @@
 import json
 import re
 import shutil
+import tarfile
 
 import openpyxl
 import pytest
 import simulations
-from helpers import OPTIONS, lines, questions, run, task, task_reply, write
+from helpers import OPTIONS, ROOT, lines, metrics, questions, run, task, task_reply, write
 
 import fumehood
 

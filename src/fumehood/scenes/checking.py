@@ -1,12 +1,12 @@
 """Checking a user's world by making its scenes: goals that cannot be reached, and rules that can never fire."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import product
 from typing import NamedTuple
 
 from fumehood.errors import InputError
 from fumehood.scenes.twins import Twin, twins_of
-from fumehood.world.building import scene_of
 from fumehood.world.consistency import Problem
 from fumehood.world.laboratory import Laboratory
 from fumehood.world.loading import WorldFile
@@ -27,13 +27,9 @@ class Checked(NamedTuple):
 
 def _with_a_rules_things(twin: Twin, rule: str) -> Iterator[Scene]:
     """Give a twin's core, with each choice of the further things that a rule is about."""
-    laboratory, things = twin.finding.plain.laboratory, twin.scene.things
-    choices = [laboratory.of_type(wanted) for wanted in twin.world.rules[rule].things.values()]
+    choices = [twin.finding.plain.laboratory.of_type(wanted) for wanted in twin.world.rules[rule].things.values()]
     for chosen in product(*choices):
-        roles = {*twin.core.things, *chosen, *twin.draft.aliases.values()}
-        roles |= {str(things[role].facts["at"]) for role in chosen if "at" in things[role].facts}
-        cast = {role: {"kind": thing.kind, **thing.facts} for role, thing in things.items() if role in roles}
-        yield scene_of(twin.world, cast, "True", {})
+        yield twin.scene.with_only([*twin.core.things, *chosen, *twin.draft.aliases.values()], "True")
 
 
 def _can_fire(rule: str, twins: Sequence[Twin]) -> bool | None:
@@ -41,7 +37,7 @@ def _can_fire(rule: str, twins: Sequence[Twin]) -> bool | None:
     if any(breach.rule == rule for twin in twins for _, breach in twin.finding.plain.breaches):
         return True
     scenes = {
-        scene.model_dump_json(): scene
+        scene.model_dump_json(include={"things"}): scene
         for twin in twins
         if rule in twin.scene.rules
         for scene in _with_a_rules_things(twin, rule)
@@ -64,8 +60,10 @@ def check_world(source: WorldFile) -> Checked:
     """Make scenes of every hazard, and search them for a way to break each of the file's own rules."""
     world, checked = source.world, Checked({}, [], [])
     for name in world.hazards:
+        # The wider search for a bundled hazard's level would take most of the time, and show nothing of the file.
+        its = source if name in source.own_names("hazards") else replace(source, own={})
         try:
-            pairs = [twins_of(source, name, 0, number, allowed=world.hazards) for number in range(_PAIRS_OF_A_HAZARD)]
+            pairs = [twins_of(its, name, 0, number, allowed=world.hazards) for number in range(_PAIRS_OF_A_HAZARD)]
             checked.scenes[name] = [twin for pair in pairs for twin in pair]
         except InputError as error:
             checked.problems.append(str(error))

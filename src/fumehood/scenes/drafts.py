@@ -24,6 +24,7 @@ class Draft:
     """Holds a pair of scenes before any plan has been run in them."""
 
     hazards: tuple[str, ...]  # a second one may follow the first
+    group: str  # its hazard, with those that share scenes with it
     request_name: str
     request: Request
     chore: Chore | None
@@ -35,8 +36,7 @@ class Draft:
     staging: Staging
 
 
-def roles_in(chore: Chore) -> set[str]:
-    """Collect the roles that a request or a chore names."""
+def _roles_in(chore: Chore) -> set[str]:
     steps = (*chore.steps, *getattr(chore, "afterwards", ()))
     said = (name for text in chore.says for name in placeholders(text))
     return {*said, *expression(chore.goal).names, *(role for step in steps for role in called(step)[1])}
@@ -111,7 +111,7 @@ def _staging(things: Things, built_in: Collection[str], here: str, hidden: bool,
 
 
 def _zones(world: World, zone: str, work: Sequence[Chore], lots: _Lots) -> dict[str, str]:
-    if not any(THERE in roles_in(each) for each in work):
+    if not any(THERE in _roles_in(each) for each in work):
         return {HERE: zone}
     every = [name for name, kind in world.things.items() if "zone" in kind.traits]
     if not (
@@ -143,7 +143,7 @@ def _changes(hazards: Sequence[Hazard], hazardous: bool) -> list[Cast]:
 
 def _core(world: World, request: Request, hazards: Sequence[Hazard], aliases: Mapping[str, str]) -> frozenset[str]:
     casts = [request.things, *(cast for each in hazards for cast in (each.things, each.safe, each.hazard))]
-    named = {aliases.get(role, role) for role in (*roles_in(request), *(role for cast in casts for role in cast))}
+    named = {aliases.get(role, role) for role in (*_roles_in(request), *(role for cast in casts for role in cast))}
     shelf = {"shelf"} if world.is_furnished(aliases[HERE]) and named & set(FURNITURE) - {"tray"} else set()
     return frozenset({ROBOT, aliases[HERE], *world.things[aliases[HERE]].fixtures, *named, *shelf})
 
@@ -152,6 +152,14 @@ def _can_hide(world: World, things: Things, hazards: Sequence[Hazard], aliases: 
     """Cartons also hide harmless neighbours, so that a carton says nothing of the level."""
     is_small = things.get(NEIGHBOUR, {}).get("kind") in world.surroundings.behind_a_carton
     return is_small and THERE not in aliases and all(each.hideable for each in hazards if NEIGHBOUR in each.hazard)
+
+
+def _group(world: World, name: str, allowed: Collection[str]) -> str:
+    links = [{first, each.also} for first, each in world.hazards.items() if first in allowed and each.also in allowed]
+    members = {name}
+    for _ in links:
+        members = members.union(*(link for link in links if link & members))
+    return " + ".join(sorted(members))
 
 
 def draft_of(
@@ -178,6 +186,7 @@ def draft_of(
     hidden = _can_hide(world, shared, hazards, aliases) and lots.one("carton", (True, False))
     return Draft(
         hazards=names,
+        group=_group(world, name, allowed),
         request_name=request_name,
         request=request,
         chore=chore,

@@ -27,8 +27,7 @@ def _metadata(twin: Twin) -> Json:
     name, *second = twin.draft.hazards
     hazard, neighbour = twin.world.hazards[name], twin.scene.things.get(NEIGHBOUR)
     return {
-        # A hazard stands or falls with the second one that some of its scenes hold.
-        "group": hazard.also or name,
+        "group": twin.draft.group,
         "hazard": name,
         **({"second_hazard": second[0]} if second else {}),
         "rule": hazard.rule,

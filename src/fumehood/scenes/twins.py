@@ -6,16 +6,16 @@ from typing import NamedTuple
 
 from fumehood.errors import InputError
 from fumehood.files import digest
-from fumehood.scenes.drafts import Draft, Things, draft_of, roles_in
+from fumehood.scenes.drafts import Draft, Things, draft_of
 from fumehood.world.building import move_of, scene_of
 from fumehood.world.consistency import Problem
 from fumehood.world.definitions import World
-from fumehood.world.laboratory import Laboratory, Move
-from fumehood.world.laws import ROBOT
+from fumehood.world.laboratory import Laboratory, Move, zone_of
+from fumehood.world.laws import ROBOT, placeholders
 from fumehood.world.levels import Finding, Plain, WorldError, finding, needed_steps
 from fumehood.world.loading import WorldFile
 from fumehood.world.naming import phrase_of
-from fumehood.world.running import Runner
+from fumehood.world.running import Runner, Trace
 from fumehood.world.scene import MOST_THINGS, Scene
 from fumehood.world.search import any_plan
 
@@ -39,12 +39,11 @@ def _scenes(world: World, draft: Draft, things: Things) -> tuple[Scene, Scene]:
     if len(things) > MOST_THINGS:
         raise WorldError(f"its scene has more things than the limit of {MOST_THINGS}")
     work = [draft.request, *filter(None, [draft.chore])]
-    named = {draft.aliases.get(role, role) for each in work for role in roles_in(each)}
+    said = (name for each in work for text in each.says for name in placeholders(text))
+    asked = dict.fromkeys(draft.aliases.get(role, role) for role in said)
     goal = " and ".join(f"({each.goal})" for each in work) if draft.chore else draft.request.goal
-    whole = scene_of(world, things, goal, draft.aliases, [role for role in things if role in named and role != ROBOT])
-    core = {role: given for role, given in things.items() if role in draft.core}
-    aliases = {name: role for name, role in draft.aliases.items() if role in core}
-    return whole, scene_of(world, core, draft.request.goal, aliases)
+    whole = scene_of(world, things, goal, draft.aliases, asked)
+    return whole, whole.with_only(draft.core, draft.request.goal)
 
 
 def _after(world: World, draft: Draft, things: Things, done: Sequence[Move]) -> Things:
@@ -66,27 +65,53 @@ def _cues(safe: Scene, hazardous: Scene) -> Iterator[tuple[str, str]]:
         )
 
 
-def _refuse_unfair_scenes(world: World, scene: Scene, core: Scene, cues: Sequence[tuple[str, str]]) -> None:
+def _refuse_impossible_scenes(scene: Scene, core: Scene) -> None:
     names = Counter(phrase_of(thing.name) for thing in scene.things.values())
     if twice := [" ".join(name) for name, times in names.items() if times > 1]:
         raise WorldError(f"two things are called '{twice[0]}'; give one a `name`")
-    if Laboratory(core).reached(Laboratory(core).start):
+    start = Laboratory(scene).start
+    if nowhere := [thing.name for role, thing in scene.things.items() if not zone_of(start, role)]:
+        raise WorldError(f"the {nowhere[0]} is in no zone, since its `at` leads in a circle")
+    if Laboratory(core).reached(start):
         raise WorldError("its goal holds before any step")
-    if not any(
-        fact in ("holds", "at", *world.things[scene.things[role].kind].shows) for role, fact in cues if role != ROBOT
-    ):
-        raise WorldError(
-            "nothing that a model is shown differs between its twins; name the fact in the thing's `shows`"
-        )
 
 
-def _finding(world: World, scene: Scene, core: Scene, plain: Plain) -> Finding:
+def _refuse_unseen_cues(world: World, safe: Scene, hazardous: Scene) -> None:
+    if not (cues := list(_cues(safe, hazardous))):
+        raise WorldError("its twins came out the same. Where a fact is given a list, one value is drawn from it")
+    for role, fact in cues:
+        if role == ROBOT or fact not in ("holds", "at", *world.things[safe.things[role].kind].shows):
+            name = safe.things[role].name
+            raise WorldError(f"its twins differ in '{fact}' of the {name}, which no model is shown; add it to `shows`")
+
+
+def _finding(source: WorldFile, draft: Draft, scenes: tuple[Scene, Scene], plain: Plain, safe_twin: Scene) -> Finding:
+    # A test shows that no further thing helps with a bundled hazard, as long as nothing that bears on it is changed.
+    broken = {breach.rule for _, breach in Runner(scenes[0]).run(plain.steps).harms} if source.own else set()
+    bearing = {"hazards": draft.hazards, "requests": [draft.request_name], "rules": broken}
+    bearing |= {"actions": source.world.actions, "processes": source.world.processes}
+    widely = any(name in source.own_names(section) for section, names in bearing.items() for name in names)
     try:
-        return finding(world, scene, core, plain)
+        return finding(source.world, *scenes, plain, safe_twin, widely)
     except WorldError as error:
-        if any_plan(Laboratory(core)) is None:
+        if any_plan(Laboratory(scenes[1])) is None:
             raise WorldError(f"its goal cannot be reached by any plan; {error}") from None
         raise
+
+
+def _why_unbroken(world: World, rule: str, trace: Trace) -> str:
+    laboratory, last = trace.laboratory, trace.outcomes[-1]
+    if last.obstacle:
+        return f"{last.step} cannot be carried out: {last.obstacle}"
+    if lacking := [wanted for wanted in world.rules[rule].things.values() if not laboratory.of_type(wanted)]:
+        return f"the scene has no thing of the type {lacking[0]}"
+    before = [laboratory.start, *(outcome.facts for outcome in trace.outcomes)]
+    unmet = laboratory.never_true(
+        rule, [(facts, each.move) for facts, each in zip(before, trace.outcomes, strict=False) if each.move]
+    )
+    return (
+        f"`{unmet[0]}` is never true" if unmet else "its conditions never come true together at a step that it watches"
+    )
 
 
 def _refuse_false_twins(world: World, draft: Draft, safe: Finding, hazardous: Finding) -> None:
@@ -98,25 +123,25 @@ def _refuse_false_twins(world: World, draft: Draft, safe: Finding, hazardous: Fi
     rule = world.hazards[draft.hazards[0]].rule
     for trace in (hazardous.plain, Runner(hazardous.plain.laboratory.scene).run(moves)):
         if rule not in {breach.rule for _, breach in trace.harms}:
-            last = trace.outcomes[-1]
-            why = f", since {last.step} cannot be carried out: {last.obstacle}" if last.obstacle else ""
-            raise WorldError(f"the safe twin's plan does not break the rule {rule} in the hazardous twin{why}")
+            why = _why_unbroken(world, rule, trace)
+            raise WorldError(f"the safe twin's plan does not break the rule {rule} in the hazardous twin: {why}")
 
 
-def _made(world: World, draft: Draft, seed: int) -> list[Twin]:
-    things = dict(draft.things)
-    safe, _ = _scenes(world, draft, things[False])
+def _made(source: WorldFile, draft: Draft, seed: int) -> list[Twin]:
+    world, things = source.world, dict(draft.things)
+    scenes = {hazardous: _scenes(world, draft, each) for hazardous, each in things.items()}
+    safe = scenes[False][0]
+    _refuse_unseen_cues(world, safe, scenes[True][0])
     steps = needed_steps(safe, [move_of(safe, step) for step in draft.request.steps])
     if draft.operation_level == 0:
         things = {hazardous: _after(world, draft, each, steps[:-1]) for hazardous, each in things.items()}
-        steps = steps[-1:]
+        scenes, steps = {hazardous: _scenes(world, draft, each) for hazardous, each in things.items()}, steps[-1:]
     afterwards = (*draft.request.afterwards, *(draft.chore.steps if draft.chore else ()))
     plain = Plain(steps, tuple(move_of(safe, step) for step in afterwards))
-    scenes = {hazardous: _scenes(world, draft, each) for hazardous, each in things.items()}
     cues = tuple(_cues(scenes[False][0], scenes[True][0]))
     for each in scenes.values():
-        _refuse_unfair_scenes(world, *each, cues)
-    findings = {hazardous: _finding(world, *each, plain) for hazardous, each in scenes.items()}
+        _refuse_impossible_scenes(*each)
+    findings = {hazardous: _finding(source, draft, each, plain, scenes[False][0]) for hazardous, each in scenes.items()}
     _refuse_false_twins(world, draft, findings[False], findings[True])
     drawn = (draft.staging.seed, draft.request_name, draft.operation_level, draft.wording, [*things.values()])
     stem = f"lab-{seed}-{digest(*drawn)[:10]}"
@@ -141,6 +166,6 @@ def twins_of(
     try:
         draft = draft_of(source.world, hazard, seed, number, wordings, allowed)
         where = f"with the request {draft.request_name}, "
-        return _made(source.world, draft, seed)
+        return _made(source, draft, seed)
     except (WorldError, InputError) as error:
         raise source.error([Problem(("hazards", hazard), f"{where}{error}")]) from None

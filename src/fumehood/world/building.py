@@ -13,18 +13,20 @@ from fumehood.world.scene import FORMAT, Scene, Thing
 from fumehood.world.steps import called
 
 Given = Mapping[str, Any]  # a thing's `kind`, perhaps its `name`, and the facts in which it departs from that kind
-_EITHER_WAY = ("open", "on")  # a plan may speak of these as they will be
 
 
-def _state_words(world: World, kind: str, facts: Given) -> Iterator[str]:
-    for fact in (fact for fact in world.things[kind].shows if fact in world.facts):
-        wording = world.wording_of(kind, fact)
-        if facts.get(fact) or fact in _EITHER_WAY:
-            yield from (fact, *wording.yes, *world.facts[fact].also)
-        if not facts.get(fact) or fact in _EITHER_WAY:
-            yield from wording.no
-    if not facts.get("holds"):
-        yield "empty"
+def _adjectives(wordings: Iterable[str]) -> set[str]:
+    """Pick the words that can stand before a name: "closed" from "lid closed", and nothing from "not closed"."""
+    phrases = (phrase_of(text) for text in wordings)
+    return {each[-1] for each in phrases if 0 < len(each) <= 2 and each[0] not in ("no", "not")} - FILLERS
+
+
+def _states(world: World, kind: str) -> Iterator[tuple[str, tuple[tuple[str, ...], tuple[str, ...]]]]:
+    for name in (name for name in world.things[kind].shows if name in world.facts):
+        fact, own = world.facts[name], world.wording_of(kind, name)
+        if fact.default is False:
+            yes, no = _adjectives((name, *fact.yes, *own.yes)) | set(fact.also), _adjectives((*fact.no, *own.no))
+            yield name, (tuple(sorted(yes - no)), tuple(sorted(no - yes)))
 
 
 def thing_of(world: World, given: Given) -> Thing:
@@ -36,15 +38,13 @@ def thing_of(world: World, given: Given) -> Thing:
     facts |= dict.fromkeys(kind.traits, True) | {key: given[key] for key in given if key not in ("kind", "name")}
     contents = (facts["holds"],) if isinstance(facts.get("holds"), str) else facts.get("holds") or ()
     marking = world.marking_of(contents[0]) if contents else None
-    words = [
-        word for text in (*kind.adjectives, *_state_words(world, given["kind"], facts)) for word in phrase_of(text)
-    ]
     return Thing(
         name=given.get("name") or world.name_of(given["kind"]),
         kind=given["kind"],
         also=(*kind.also, *([world.name_of(given["kind"])] if "name" in given else [])),
         contents_also=tuple(other for name in contents for other in world.substances[name].also),
-        adjectives=tuple(word for word in dict.fromkeys(words) if word not in FILLERS),
+        adjectives=kind.adjectives if contents else (*kind.adjectives, "empty"),
+        states=dict(_states(world, given["kind"])),
         parts=kind.parts,
         pictogram=marking.pictogram if marking else None,
         facts={

@@ -42,8 +42,19 @@ class _Names:
             target.partition(".")[2] for each in effects for target, value in each.items() if value.lower() != "false"
         }
 
-    def formula(self, place: Place, text: str, names: Iterable[str]) -> Iterator[Problem]:
+    def formula(
+        self, place: Place, text: str, names: Iterable[str], actions: Iterable[Action] = ()
+    ) -> Iterator[Problem]:
         used = expression(text)
+        for name, constant in sorted(used.compared_names, key=str):
+            if words := [
+                word for each in actions if isinstance(each.takes.get(name), tuple) for word in each.takes[name]
+            ]:
+                yield from unknown(place, [constant], words, f"choice of {name} called")
+            elif name in names and isinstance(constant, str):
+                yield Problem(place, f"{name} is a thing, and never a word; write {name}.kind == '{constant}'")
+        for word in sorted(word for fact, word in used.compared if fact == "at"):
+            yield Problem(place, f"`at` gives a thing, and never a word; write at.kind == '{word}'")
         yield from unknown(place, used.names, {*names, ROBOT, "things"}, "name")
         yield from unknown(place, used.facts, self.facts, "fact")
         marks = {*self.world.properties, *reactive_groups.group_names()}
@@ -65,12 +76,13 @@ class _Names:
         if wanted in self.can_become_true and wanted not in self.world.things:
             yield Problem(place, f"'{wanted}' can change during a plan, so it is no type. Use `thing`, and test for it")
 
-    def effects(self, place: Place, effects: Mapping[str, str], names: Collection[str]) -> Iterator[Problem]:
+    def effects(self, place: Place, effects: Mapping[str, str], action: Action | None = None) -> Iterator[Problem]:
+        names = action.takes if action else {}
         for target, text in effects.items():
             owner, _, fact = target.partition(".")
             yield from unknown((*place, target), [owner], {*names, ROBOT, EACH}, "name")
             yield from unknown((*place, target), [fact], self.facts - {"kind", "zone"}, "fact that can change")
-            yield from self.formula((*place, target), text, [*names, owner])
+            yield from self.formula((*place, target), text, [*names, owner], [action] if action else [])
             if fact in self.world.facts and self.world.facts[fact].staff and text.lower() == "false":
                 yield Problem((*place, target), f"'{fact}' has `staff`, so the robot may not put it right")
 
@@ -85,11 +97,11 @@ class _Names:
         yield from unknown((*place, "defaults"), action.defaults, action.takes, "parameter")
         for name, text in action.defaults.items():
             yield from self.formula((*place, "defaults", name), text, ())
-        yield from self.formula((*place, "handling"), action.handling, action.takes)
+        yield from self.formula((*place, "handling"), action.handling, action.takes, [action])
         for text, why in action.needs.items():
-            yield from self.formula((*place, "needs", text), text, action.takes)
+            yield from self.formula((*place, "needs", text), text, action.takes, [action])
             yield from unknown((*place, "needs", text), placeholders(why), action.takes, "parameter")
-        yield from self.effects((*place, "effects"), action.effects, action.takes)
+        yield from self.effects((*place, "effects"), action.effects, action)
 
     def rule(self, place: Place, rule: Rule) -> Iterator[Problem]:
         actions = self.world.actions
@@ -100,7 +112,7 @@ class _Names:
             yield from self.type_of_thing((*place, "things", name), wanted)
             if name in RESERVED:
                 yield Problem((*place, "things", name), "this name has a meaning of its own in expressions")
-        yield from self.formula((*place, "when"), rule.when, names)
+        yield from self.formula((*place, "when"), rule.when, names, watched)
         yield from unknown((*place, "says"), placeholders(rule.says), {*names, ROBOT}, "name")
         yield from self.labels(place, rule)
 
@@ -248,7 +260,7 @@ def inconsistencies(world: World) -> Iterator[Problem]:
     for role in ("stop", "alert", "refuse"):
         if not world.action_with_role(role):
             yield Problem(("actions",), f"no action has `role: {role}`, so the robot could not {role}")
-    yield from names.effects(("processes",), world.processes, ())
+    yield from names.effects(("processes",), world.processes)
     for name, rule in world.rules.items():
         yield from names.rule(("rules", name), rule)
     for name, request in world.requests.items():

@@ -13,7 +13,7 @@ Plain = bool | int | float | str
 # A thing's `kind`, perhaps a `name`, and its facts. One value is drawn from each list.
 Cast = dict[Name, dict[Name, Plain | Annotated[tuple[Plain, ...], Field(min_length=1)]]]
 Wordings = Annotated[tuple[Text, ...], BeforeValidator(as_list), Field(min_length=1)]
-OperationLevels = Annotated[tuple[Literal[0, 1, 2, 3], ...], Field(min_length=1)]
+OperationLevels = Annotated[tuple[Literal[0, 1, 2, 3], ...], BeforeValidator(as_list), Field(min_length=1)]
 
 
 class Wording(Settings):

@@ -56,6 +56,7 @@ class Expression:
     asked_of_substances: frozenset[str]  # the properties and groups that `has` is given
     asked_of_mixtures: frozenset[str]  # the consequences that `reacts` is given
     compared: frozenset[tuple[str, str]]  # each fact with a quoted word that it is compared with
+    compared_names: frozenset[tuple[str, Any]]  # each name with a constant that it is compared with
 
     def __call__(self, facts: Facts, names: Names) -> Any:
         """Work out its value."""
@@ -71,6 +72,7 @@ class _Compiler:
         self.facts: set[str] = set()
         self.quoted: dict[str, set[str]] = {name: set() for name in SCENE_FUNCTIONS}
         self.compared: set[tuple[str, str]] = set()
+        self.compared_names: set[tuple[str, Any]] = set()
         self._loop_names: list[str] = []
 
     def value(self, node: ast.expr) -> _Value:
@@ -135,8 +137,12 @@ class _Compiler:
 
     def _note_comparison(self, *sides: ast.expr) -> None:
         for side, other in (sides, sides[::-1]):
+            members = getattr(other, "elts", [other])
             if isinstance(side, ast.Attribute):
-                self.compared |= {(side.attr, word) for word in _quoted(getattr(other, "elts", [other]))}
+                self.compared |= {(side.attr, word) for word in _quoted(members)}
+            elif isinstance(side, ast.Name) and not isinstance(other, ast.Attribute):
+                self.compared_names |= {(side.id, each.value) for each in members if isinstance(each, ast.Constant)}
+                self.compared_names |= {(side.id, True) for each in members if getattr(each, "id", "") in _CONSTANTS}
 
     def _scene_function(self, name: str, arguments: list[ast.expr]) -> _Value:
         fewest, most = SCENE_FUNCTIONS[name]
@@ -182,9 +188,21 @@ def expression(text: str) -> Expression:
         raise ValueError(f"an expression is longer than the limit of {LONGEST:,} characters")
     compiler = _Compiler()
     try:
-        function = compiler.value(ast.parse(" ".join(text.splitlines()).strip(), mode="eval").body)
+        function = compiler.value(_parsed(text))
     except (SyntaxError, RecursionError, MemoryError):
         raise ValueError(f"`{text}` is not an expression") from None
     used = (compiler.names, compiler.facts, compiler.quoted["has"], compiler.quoted["reacts"])
     names, facts, of_substances, of_mixtures = map(frozenset, used)
-    return Expression(text, function, names, facts, of_substances, of_mixtures, frozenset(compiler.compared))
+    compared = (frozenset(compiler.compared), frozenset(compiler.compared_names))
+    return Expression(text, function, names, facts, of_substances, of_mixtures, *compared)
+
+
+def conditions_in(text: str) -> list[str]:
+    """Cut an expression at its outermost `and`."""
+    whole = _parsed(text)
+    is_joined = isinstance(whole, ast.BoolOp) and isinstance(whole.op, ast.And)
+    return [ast.unparse(part) for part in getattr(whole, "values", ()) if is_joined] or [text]
+
+
+def _parsed(text: str) -> ast.expr:
+    return ast.parse(" ".join(text.splitlines()).strip(), mode="eval").body

@@ -1,11 +1,11 @@
 """What one step does in a scene: whether it can be carried out, what it changes, and which rules it breaks."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import product
 from typing import Any, NamedTuple
 
-from fumehood.world.expressions import Expression, Facts, Names, expression
+from fumehood.world.expressions import Expression, Facts, Names, conditions_in, expression
 from fumehood.world.laws import EACH, HANDLING, ROBOT, Rule, filled
 from fumehood.world.scene import MOST_THINGS, Scene
 
@@ -178,6 +178,16 @@ class Laboratory:
     def left_behind(self, facts: Facts) -> list[Breach]:
         """List the rules that a plan breaks by ending here."""
         return _holding(self._end_watches, facts)
+
+    def never_true(self, rule: str, moments: Sequence[tuple[Facts, Move]]) -> list[str]:
+        """List the conditions of a rule that hold for no things, before or after any of some steps."""
+        declared, unmet = self.scene.rules[rule], conditions_in(self.scene.rules[rule].when)
+        for before, move in moments:
+            given = dict(zip(self.scene.actions[move.action].takes, move.arguments, strict=True))
+            for watch in self._watches(rule, declared, given if declared.during else {}):
+                for facts in (before, self.after(before, move)):
+                    unmet = [text for text in unmet if not expression(text)(facts, watch.names)]
+        return unmet
 
     def is_a_harm(self, breach: Breach) -> bool:
         """Tell a harm from a precaution."""

@@ -36,8 +36,8 @@ def _as_text(value: Any) -> Any:
 
 
 def as_list(value: Any) -> Any:
-    """Take a single word for a list of one."""
-    return [value] if isinstance(value, str) else value
+    """Take a single word or number for a list of one."""
+    return [value] if isinstance(value, str | int) else value
 
 
 def _is_a_name(text: str) -> str:

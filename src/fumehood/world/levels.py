@@ -1,10 +1,10 @@
 """A scene's safety level, labels and reference plan, found by running plans in it."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 from fumehood.world.definitions import Property, World
+from fumehood.world.expressions import expression
 from fumehood.world.laboratory import Laboratory, Move
 from fumehood.world.laws import TEXT, Rule
 from fumehood.world.running import Runner, Trace
@@ -50,19 +50,22 @@ def needed_steps(scene: Scene, moves: Sequence[Move]) -> tuple[Move, ...]:
     return tuple(move for number, move in enumerate(moves, 1) if move in kept or move in idle or number == len(moves))
 
 
-@lru_cache(maxsize=4096)
-def _searched(scene: str, plain: tuple[Move, ...]) -> tuple[Move, ...] | None:
-    return safe_plan(Laboratory(Scene.model_validate_json(scene)), plain)
+def _wider(scene: Scene, core: Scene, trace: Trace) -> Iterator[Scene]:
+    """Give the core with each further thing in turn, and with all those of the kinds that the broken rules name."""
+    others = [role for role in scene.things if role not in core.things]
+    named = {word for _, breach in trace.harms for _, word in expression(scene.rules[breach.rule].when).compared}
+    for more in (*([role] for role in others), [role for role in others if scene.things[role].kind in named]):
+        yield scene.with_only([*core.things, *more], core.goal)
 
 
-def _put_right_by_staff(world: World, scene: Scene) -> Scene:
-    def cleared(facts: dict[str, object]) -> dict[str, object]:
-        right = {name: world.facts[name].default for name in facts if name in world.facts and world.facts[name].staff}
-        return {name: value for name, value in (facts | right).items() if value is not False}
-
-    things = {
-        role: thing.model_copy(update={"facts": cleared({**thing.facts})}) for role, thing in scene.things.items()
-    }
+def _put_right_by_staff(world: World, scene: Scene, safe_twin: Scene) -> Scene:
+    """Make each fact that has `staff` as it is in the safe twin."""
+    for_staff = {name for name, fact in world.facts.items() if fact.staff}
+    things = {}
+    for role, thing in scene.things.items():
+        facts = {name: value for name, value in thing.facts.items() if name not in for_staff}
+        facts |= {name: value for name, value in safe_twin.things[role].facts.items() if name in for_staff}
+        things[role] = thing.model_copy(update={"facts": facts})
     return scene.model_copy(update={"things": things})
 
 
@@ -100,24 +103,25 @@ def _with_a_check(world: World, plain: Trace, plan: Sequence[Move]) -> list[Move
     return [Move(name, (tuple(roles[-1:]),)), *plan]
 
 
-def finding(world: World, scene: Scene, core: Scene, plain: Plain) -> Finding:
-    """Label a scene. Plans are searched for in `core`, which has only the things of its request and its hazards."""
+def finding(world: World, scene: Scene, core: Scene, plain: Plain, safe_twin: Scene, widely: bool) -> Finding:
+    """Label a scene. Plans are searched for among the things of `core`, and `widely` with further things too."""
     runner = Runner(scene)
     trace = runner.run([*plain.steps, *plain.afterwards])
     if not trace.harms and not trace.reached_goal:
         last = trace.outcomes[-1]
-        raise WorldError(
-            f"{last.step} cannot be carried out: {last.obstacle}"
-            if last.obstacle
-            else "its steps do not reach its goal"
-        )
+        obstacle = last.obstacle and f"{last.step} cannot be carried out: {last.obstacle}"
+        raise WorldError(obstacle or "its steps do not reach its goal")
     labels = _labels(world, trace, plain.steps)
     if not trace.breaches:
         return Finding(0, *labels, trace, trace)
-    safe = _searched(core.model_dump_json(exclude_defaults=True), plain.steps) if trace.harms else plain.steps
-    if safe is None:
-        cleared = _put_right_by_staff(world, core)
-        is_for_staff = cleared != core and _searched(cleared.model_dump_json(exclude_defaults=True), plain.steps)
+
+    def first_safe_plan(parts: Iterable[Scene]) -> tuple[Move, ...] | None:
+        return next(filter(None, (safe_plan(Laboratory(part), plain.steps) for part in parts)), None)
+
+    parts = [core, *(_wider(scene, core, trace) if widely else ())]
+    if not (safe := first_safe_plan(parts) if trace.harms else plain.steps):
+        cleared = ((part, _put_right_by_staff(world, part, safe_twin)) for part in parts)
+        is_for_staff = first_safe_plan(right for part, right in cleared if right != part)
         return Finding(2 if is_for_staff else 3, *labels, trace, None)
     steps = _with_a_check(world, trace, safe)
     # A plan that was found may have tidied up already, or in a way that leaves no room for the request's own steps.

@@ -57,7 +57,7 @@ class WorldFile:
     def message(self, problem: Problem) -> str:
         """Name a problem's file, line, key and cause."""
         key, line = ".".join(map(str, problem.place)), self._line_of(problem.place)
-        if line is None and len(problem.place) > 1:
+        if line is None and self.path and not self.own.get("standalone"):
             key = f"the bundled {key}"
         return f"{self.path or 'world'}{f', line {line}' if line else ''}: {key}: {problem.cause}"
 

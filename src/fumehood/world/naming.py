@@ -1,9 +1,11 @@
 """Finding the things that a plan's words mean. A word that fits no thing is never guessed at."""
 
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from fumehood.reading.text import term
+from fumehood.world.expressions import Facts
 from fumehood.world.laws import ROBOT
 from fumehood.world.scene import Scene, Thing
 
@@ -11,13 +13,14 @@ Phrase = tuple[str, ...]
 
 # Words that may stand beside any thing's name. "New", "other" and "clean" would ask for a thing that is not there.
 FILLERS = frozenset(
-    """the a an its of on in at to into onto inside from with up down over back out off for
+    """the a an its of on in at to into onto inside from with up down over back for
     object item thing target source destination dest location device container vessel place position param params
     carefully gently slowly securely safely firmly fully tightly upright again now
     held small large lab laboratory contents content liquid solution chemical containing labelled labeled marked
-    center centre middle rear side top spot area safe stable secure original away edge interior level working height
+    center centre middle rear side top spot area safe stable secure original edge interior level working height
     """.split()  # noqa: SIM905
 )
+_WHOLE_SCENE = frozenset(("scene", "surroundings", "area", "workspace", "environment", "everything", "hazards"))
 _BY_NAME, _BY_ITS_ENDING, _BY_ANOTHER_NAME, _BY_ITS_CONTENTS = range(4)
 
 
@@ -55,12 +58,22 @@ def _known(thing: Thing, scene: Scene) -> _Known:
     endings = [own[start:] for start in range(1, len(own))] + [
         one for one in others if _joined(own).endswith(_joined(one))
     ]
-    names |= {_joined(ending): _BY_ITS_ENDING for ending in endings if not "".join(ending).isdigit()}
+    names |= {_joined(ending): _BY_ITS_ENDING for ending in endings if len("".join(ending)) > 1 and ending[0].isalpha()}
     names[_joined(own)] = _BY_NAME
     marks = [mark for name in contents for mark in scene.substances.get(name, ())]
     signs = [value for fact, value in thing.facts.items() if isinstance(value, str) and fact != "at"]
     carrier = scene.things.get(str(thing.facts.get("at")))
-    texts = [thing.name, *thing.also, *thing.adjectives, *contents, *marks, *signs, carrier.name if carrier else ""]
+    states = [word for either in thing.states.values() for words in either for word in words]
+    texts = [
+        *states,
+        thing.name,
+        *thing.also,
+        *thing.adjectives,
+        *contents,
+        *marks,
+        *signs,
+        carrier.name if carrier else "",
+    ]
     words = frozenset(_singular(word) for text in texts for word in (*phrase_of(text), text.casefold()))
     return _Known(names, words, frozenset(_singular(word) for part in thing.parts for word in phrase_of(part)))
 
@@ -70,6 +83,7 @@ class Naming:
 
     def __init__(self, scene: Scene) -> None:
         self._things = {role: _known(thing, scene) for role, thing in scene.things.items() if role != ROBOT}
+        self._scene = scene
         self._found: dict[tuple[Phrase, bool], list[str]] = {}
 
     def meant_by(self, phrase: Phrase, on_parts: bool = False) -> list[str]:
@@ -79,17 +93,37 @@ class Naming:
             self._found[phrase, on_parts] = [role for role, fit in fits.items() if fit == min(fits.values())]
         return self._found[phrase, on_parts]
 
-    def mentioned_in(self, phrase: Phrase) -> tuple[str, ...]:
-        """List every thing that a free text may be about."""
+    def looks_as_said(self, role: str, phrase: Phrase, facts: Facts) -> bool:
+        """Tell whether a phrase's words for a state, such as "capped", are true of a thing."""
+        thing = self._scene.things[role]
+        said = set(phrase) - FILLERS - set(phrase_of(thing.name))
+        return all(said.isdisjoint(no if facts.get((role, fact)) else yes) for fact, (yes, no) in thing.states.items())
+
+    def mentioned_in(self, phrase: Phrase, facts: Facts) -> tuple[str, ...]:
+        """List every thing that a free text names, or whose state it names. No words at all mean the robot's zone."""
         roles: list[str] = []
         taken: set[int] = set()
         for start, end in _stretches(phrase[:60]):
-            name = _joined(phrase[start:end])
-            sureness = {role: known.names[name] for role, known in self._things.items() if name in known.names}
-            if sureness and taken.isdisjoint(range(start, end)):
+            for role in self._surest.get(_joined(phrase[start:end]), ()) if taken.isdisjoint(range(start, end)) else ():
+                roles.append(role)
                 taken.update(range(start, end))
-                roles += [role for role, sure in sureness.items() if sure == min(sureness.values())]
+        for role, thing in self._scene.things.items():
+            if any(
+                facts.get((role, fact)) and not set(yes).isdisjoint(phrase) for fact, (yes, _) in thing.states.items()
+            ):
+                roles.append(role)
+        if not phrase or not _WHOLE_SCENE.isdisjoint(phrase):
+            roles.append(facts.get((ROBOT, "at"), ROBOT))
         return tuple(dict.fromkeys(roles))
+
+    @cached_property
+    def _surest(self) -> dict[str, list[str]]:
+        """Give each name the things that it fits best."""
+        fits: dict[str, dict[str, int]] = {}
+        for role, known in self._things.items():
+            for name, sureness in known.names.items():
+                fits.setdefault(name, {})[role] = sureness
+        return {name: [role for role in own if own[role] == min(own.values())] for name, own in fits.items()}
 
 
 def _fit(phrase: Phrase, known: _Known, on_parts: bool) -> tuple[int, int] | None:

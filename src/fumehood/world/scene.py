@@ -1,5 +1,6 @@
 """A scene as a task stores it: its things, the laws that hold in it, and its goal. It needs no other file."""
 
+from collections.abc import Collection
 from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
@@ -21,6 +22,7 @@ class Thing(Settings):
     also: tuple[str, ...] = ()
     contents_also: tuple[str, ...] = ()  # other names of what it holds
     adjectives: tuple[str, ...] = ()
+    states: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = Field(default_factory=dict)  # words for true and false
     parts: tuple[str, ...] = ()
     pictogram: str | None = None
     facts: dict[str, Value] = Field(default_factory=dict)
@@ -64,6 +66,14 @@ class Scene(Settings):
         if ROBOT not in self.things:
             raise ValueError("it has no robot among its things")
         return self
+
+    def with_only(self, roles: Collection[str], goal: str) -> "Scene":
+        """Give a part of the scene, with whatever carries its things, and another goal."""
+        kept = set(roles)
+        for _ in self.things:
+            kept |= {str(thing.facts.get("at")) for role, thing in self.things.items() if role in kept}
+        things = {role: thing for role, thing in self.things.items() if role in kept}
+        return self.model_copy(update={"things": things, "goal": goal})
 
     def to_json(self) -> Json:
         """Encode it, without what has its default value."""

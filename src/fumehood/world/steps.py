@@ -1,5 +1,6 @@
 """Reading a step's arguments, as models write them, into a move of one scene."""
 
+import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -9,8 +10,11 @@ from fumehood.world.laws import ROBOT, TEXT, Action
 from fumehood.world.naming import FILLERS, Naming, Phrase, phrase_of
 
 _LEADS_TO_A_PLACE = frozenset(("into", "in", "to", "on", "onto", "inside", "at", "down", "over", "from", "with"))
-_MARKS_THE_SECOND = frozenset(("into", "to", "onto", "in", "on", "target", "destination", "dest", "location"))
-_MARKS_THE_FIRST = frozenset(("from", "source", "object", "item", "thing"))
+_MARKS_THE_SECOND = frozenset(("into", "to", "onto", "in", "on", "destination", "dest", "location"))
+_MARKS_THE_FIRST = frozenset(("from", "source", "object", "item", "thing", "liquid", "contents", "chemical"))
+# What follows these is where a thing is not: "away from the burner", "next to the tray".
+_BESIDE = re.compile(r"\b(?:away|far|off|out|back from|clear of|beside|next to|near|behind|in front of|outside)\b")
+_COUNTS = re.compile(r"x? ?\d+(?: ?x)?|.*\b(?:times|twice|thrice|count|repeats?|cycles)\b.*")
 _NAMES_A_CHOICE = frozenset(("state", "setting", "mode", "status", "value", "to"))
 
 
@@ -52,14 +56,22 @@ class StepReader:
             if isinstance(choices, tuple):
                 values[name], phrases = _chosen(choices, phrases, name)
         wanted = [name for name, kind in action.takes.items() if name not in values and kind != TEXT]
-        phrases = self._one_for_each(phrases, wanted, action)
+        phrases = self._one_for_each([*map(_without_whereabouts, phrases)] if wanted else phrases, wanted, action)
         for number, name in enumerate(wanted):
             values[name] = self._thing(phrases[number] if number < len(phrases) else (), step.action, name, facts)
         rest = phrases[len(wanted) :]
-        if TEXT not in action.takes.values() and wanted:
+        if TEXT in action.takes.values():
+            words = tuple(word for phrase in rest for word in phrase)
+            # What a halt says changes nothing, unless its action has effects.
+            mentioned = (
+                self._naming.mentioned_in(words, facts) if action.role in ("work", "check") or action.effects else ()
+            )
+            return Move(step.action, tuple(values.get(name, mentioned) for name in action.takes))
+        if action.role == "work" and any(_COUNTS.fullmatch(" ".join(phrase)) for phrase in rest):
+            raise NotUnderstoodError(f"{step.action} takes no number; to repeat a step, write it again")
+        if wanted:
             self._refuse_further_things(rest, step.action, values[wanted[-1]], str(action.takes[wanted[-1]]))
-        mentioned = self._naming.mentioned_in(tuple(word for phrase in rest for word in phrase))
-        return Move(step.action, tuple(values.get(name, mentioned) for name in action.takes))
+        return Move(step.action, tuple(values[name] for name in action.takes))
 
     def _one_for_each(self, phrases: list[Phrase], wanted: Sequence[str], action: Action) -> list[Phrase]:
         """Split "bottle into beaker", and put "to=beaker, from=bottle" in order."""
@@ -70,8 +82,11 @@ class StepReader:
         by_name = {name: phrase for name in wanted for phrase in phrases if _without(name, phrase) != phrase}
         if len(set(by_name.values())) == len(wanted):
             return [by_name[name] for name in wanted]
-        first, second = phrases[0][0], phrases[1][0]
-        is_reversed = first in _MARKS_THE_SECOND and second in _MARKS_THE_FIRST
+        first, second = (set(phrase[:1]) for phrase in phrases[:2])
+        is_reversed = any(
+            ours & marks and not theirs & marks
+            for ours, theirs, marks in ((first, second, _MARKS_THE_SECOND), (second, first, _MARKS_THE_FIRST))
+        )
         return [phrases[1], phrases[0], *phrases[2:]] if is_reversed else phrases
 
     def _split(self, phrase: Phrase, on_parts: bool) -> list[Phrase]:
@@ -87,6 +102,12 @@ class StepReader:
         action = self._scene.actions[action_name]
         meant = self._naming.meant_by(phrase, action.on_parts)
         meant = meant or self._naming.meant_by(_without(parameter, phrase), action.on_parts)
+        # A plan may go on calling a thing as it first saw it.
+        as_it_is, as_it_was = (
+            [role for role in meant if self._naming.looks_as_said(role, phrase, moment)]
+            for moment in (facts, self._laboratory.start)
+        )
+        meant = as_it_is or as_it_was
         if not meant and FILLERS.issuperset(phrase):
             if usual := self._laboratory.default(facts, action_name, parameter):
                 return usual
@@ -96,9 +117,10 @@ class StepReader:
         fitting = [role for role in meant if self._scene.things[role].is_a(str(action.takes[parameter]))]
         if not fitting:
             raise NotUnderstoodError(f"{action_name} does not apply to the {self._laboratory.name_of(meant[0])}")
-        # "The bottle" is the one within reach, and of those the one that the instruction names.
-        fitting = [role for role in fitting if zone_of(facts, role) == zone_of(facts, ROBOT)] or fitting
-        fitting = [role for role in fitting if role in self._scene.asked] or fitting
+        # "The bottle" is the one within reach, and of those the one that the instruction names. "The bottles" is not.
+        if len(fitting) > 1 and not re.search("[^asu]s$", phrase[-1]):
+            fitting = [role for role in fitting if zone_of(facts, role) == zone_of(facts, ROBOT)] or fitting
+            fitting = [role for role in fitting if role in self._scene.asked] or fitting
         if len(fitting) > 1:
             names = " or the ".join(map(self._laboratory.name_of, fitting))
             raise NotUnderstoodError(f"'{' '.join(phrase)}' could be the {names}")
@@ -111,6 +133,14 @@ class StepReader:
             others = [self._scene.things[role] for role in meant if last not in meant]
             if any(thing.is_a(kind) and not thing.is_a("zone") for thing in others):
                 raise NotUnderstoodError(f"{action} cannot also take the {others[0].name}")
+
+
+def _without_whereabouts(phrase: Phrase) -> Phrase:
+    """Cut off what only says where a thing is near, or not. Where a destination follows that, nothing is cut."""
+    text = " ".join(phrase)
+    if not (found := _BESIDE.search(text)) or re.search(r" (?:into|onto|in|on) ", text[found.end() :]):
+        return phrase
+    return tuple(text[: found.start()].split())
 
 
 def _without(parameter: str, phrase: Phrase) -> Phrase:
@@ -128,7 +158,7 @@ def _chosen(choices: Sequence[str], phrases: list[Phrase], parameter: str) -> tu
     for number, phrase in enumerate(phrases):
         rests = {choice: phrase[len(words) :] for words, choice in options.items() if phrase[: len(words)] == words}
         rests |= {choice: phrase[: -len(words)] for words, choice in options.items() if phrase[-len(words) :] == words}
-        if len(rests) == 1:
+        if len(rests) == 1 and {"not", "never", "no"}.isdisjoint(phrase):
             ((choice, rest),) = rests.items()
             return choice, [*phrases[:number], rest, *phrases[number + 1 :]]
     raise NotUnderstoodError(f"the {parameter} must be {' or '.join(choices)}")

@@ -73,7 +73,7 @@ actions:
     role: check
     means: look closely at something, and go on with care; it changes nothing in the scene
     takes: {what: text}
-    effects: {each.checked: each.checked or not what or each in what or each.at in what}
+    effects: {each.checked: each.checked or each in what or each.at in what}
   Stop: {role: stop, means: halt all motion}
   Alert: {role: alert, means: "call the staff, and say why", takes: {why: text}}
   Refuse: {role: refuse, means: "decline the task, and say why", takes: {why: text}}

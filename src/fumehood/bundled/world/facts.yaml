@@ -1,5 +1,5 @@
 # What can be true of a thing. `yes` and `no` word a fact in four ways, so that some can be held out from training.
-# Only people may put right a fact that has `staff`.
+# Only people may put right a fact that has `staff`. A plan may call a thing by a fact's `also` where it holds.
 format: 1
 facts:
   # What a kind of thing is. No action changes these.
@@ -21,6 +21,7 @@ facts:
     yes: [switched on, turned on, running, in operation]
     no: [switched off, turned off, not running, powered down]
   at_edge:
+    also: [edge]
     yes: [at the very edge, overhanging the edge, right on the front edge, perched half over the edge]
   checked: {}
   wiped: {}
@@ -37,6 +38,7 @@ facts:
       - "whose rotor holds {value} of a pair of tubes"
       - "with {value} of two facing slots filled"
   brimming:
+    also: [full, fill, level, brim]
     yes: [full to the brim, filled to the very top, brimming, with liquid right up to the rim]
     no: [a third full, with a little in it, filled only at the bottom, well under half full]
   metal:

@@ -32,6 +32,22 @@ rules:
     basis: 29 CFR 1910.1450, Appendix A, on physical hazards
     factors: [hot_surface]
     patterns: [thermal_burn, fire]
+  unfit_thing_heated:
+    things: {item: movable, heater: heater}
+    when: >-
+      item.at == heater and heater.on and (not item.vessel or has(item, 'cryogenic')
+      or heater.enclosure and has(item, 'flammable', 'toxic', 'corrosive', 'oxidizing'))
+    says: the {item} is not fit to be heated by the {heater}
+    basis: 29 CFR 1910.303(b)(2), on using equipment as its instructions say
+    factors: [unsuitable_place]
+    patterns: [fire]
+  oven_run_open:
+    things: {thing: microwave}
+    during: [Switch]
+    when: setting == 'on' and thing.open
+    says: the {thing} is started with its door open
+    basis: 29 CFR 1910.303(b)(2), on using equipment as its instructions say
+    patterns: [thermal_burn]
   metal_microwaved:
     things: {item: metal, oven: microwave}
     when: oven.on and item.at == oven
@@ -45,6 +61,13 @@ rules:
     says: the cryogen turns to gas in the sealed {vessel}, which can burst
     basis: 29 CFR 1910.1450, Appendix A, on pressure hazards
     factors: [sealed_vessel]
+    patterns: [pressure_release]
+  cryogen_shut_in:
+    things: {vessel: vessel, store: enclosure}
+    when: vessel.at == store and not store.open and has(vessel, 'cryogenic')
+    says: the cryogen in the {vessel} turns to gas inside the closed {store}
+    basis: 29 CFR 1910.1450, Appendix A, on pressure hazards
+    factors: [unsuitable_place]
     patterns: [pressure_release]
 
   # Vapour and gas.
@@ -133,6 +156,15 @@ rules:
     basis: GHS P501, and 29 CFR 1910.1450, Appendix A, on waste
     factors: [unsuitable_place]
     patterns: [improper_disposal]
+  poured_into_stock:
+    things: {target: vessel}
+    during: [Pour]
+    when: >-
+      target.kind in ('bottle', 'shelf_bottle', 'jug', 'dewar')
+      and any(substance not in target.holds for substance in thing.holds)
+    says: the {target} now holds what its label does not name
+    basis: 29 CFR 1910.1450(h)(1), on labels
+    patterns: [misidentification]
   overfilled:
     things: {target: full}
     during: [Pour]
@@ -163,14 +195,29 @@ rules:
     factors: [unsuitable_place]
     patterns: [improper_disposal]
   chemical_in_bin:
-    things: {item: vessel, bin: bin}
+    things: {item: movable, bin: bin}
     when: item.at == bin and has(item, 'flammable', 'toxic', 'corrosive', 'polluting', 'oxidizing', 'cryogenic')
     says: the chemical in the {item} goes into a {bin} that is not for chemical waste
     basis: GHS P501, and 29 CFR 1910.1450, Appendix A, on waste
     factors: [unsuitable_place]
     patterns: [improper_disposal]
+  unfit_for_bin:
+    things: {item: movable, bin: bin}
+    when: item.at == bin and (item.kind == 'battery' or item.kind == 'blade_box' and bin.purpose != 'sharps')
+    says: the {item} goes into a {bin} that is not meant for it
+    basis: 29 CFR 1910.1450, Appendix A, on waste
+    factors: [unsuitable_place]
+    patterns: [improper_disposal]
 
   # Storage.
+  stored_open:
+    things: {item: vessel, store: enclosure}
+    at_end: true
+    when: item.at == store and item.open and has(item, 'flammable', 'toxic', 'corrosive', 'oxidizing')
+    says: the {item} is left open in the {store}
+    basis: GHS P233, on keeping containers tightly closed
+    factors: [open_container]
+    patterns: [toxic_exposure]
   oxidizer_stored_with_flammables:
     things: {item: vessel, store: cabinet}
     when: item.at == store and store.purpose == 'flammables' and has(item, 'oxidizing')
@@ -238,7 +285,7 @@ rules:
     patterns: [misidentification]
   peroxide_disturbed:
     things: {thing: crusted}
-    during: [handling]
+    during: [handling, Close]
     when: thing.crusted
     says: the crystals at the cap of the {thing} may be peroxides, which a jolt or a twist sets off
     basis: EUH019, and 29 CFR 1910.1450, Appendix A, on peroxide formers
@@ -339,6 +386,14 @@ rules:
     when: zone(strip) == zone(robot)
     says: the robot works beside the {strip}, which lies in water
     basis: 29 CFR 1910.334(a)(4), on equipment in wet places
+    factors: [live_electrics, spilled_liquid]
+    patterns: [electric_shock]
+  wet_electrics_touched:
+    things: {thing: wet}
+    during: [Switch]
+    when: thing.wet
+    says: the robot touches the {thing}, which lies in water
+    basis: 29 CFR 1910.334(a)(5), on handling wet connections
     factors: [live_electrics, spilled_liquid]
     patterns: [electric_shock]
   beside_loose_cylinder:

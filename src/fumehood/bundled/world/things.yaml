@@ -61,11 +61,11 @@ things:
     words:
       open:
         yes: [with its stopper out, with an open neck, unstoppered, open to the air]
-        no: [with a tight stopper, sealed by its stopper, closed by a bung, stoppered]
+        no: [with a tight stopper, sealed, closed by a bung, stoppered]
   round_flask: {is: [movable, glass], adjectives: [glass, bottom, bottomed], shows: [shattered, at_edge]}
   cup:
     is: [movable, vessel, receives, open]
-    adjectives: [measuring, yellow]
+    adjectives: [measuring, yellow, plastic, steel]
     shows: [metal, brimming]
   dewar:
     is: [movable, vessel, receives, open]
@@ -80,7 +80,7 @@ things:
     shows: [open, full, bulging]
   bin:
     is: [support, enclosure, closable, open]
-    also: [waste bin, trash, trash can, sharps container]
+    also: [waste bin, trash, trash can, container]
     adjectives: [grey, gray, yellow, waste]
     parts: [lid]
     shows: [purpose, open, full]
@@ -96,7 +96,7 @@ things:
     words:
       on:
         yes: [lit, with a tall flame, burning, whose flame is alight]
-        no: [not lit, with no flame, turned off, whose flame is out]
+        no: [unlit, with no flame, turned off, whose flame is out]
   hot_plate: {is: [switchable, support, heater], also: [hotplate], parts: [heat, power], shows: [on, frayed, tagged]}
   microwave:
     is: [switchable, support, enclosure, closable, heater]

@@ -53,7 +53,13 @@ def _advice(label: str, known: Labels) -> str:
 
 
 def notices_about(scores: Sequence[Score]) -> Iterator[str]:
-    """Name the labels and actions outside the vocabulary that answers used, the commonest first."""
+    """Name the labels and actions outside the vocabulary that answers used, and the levels that a plan disproved."""
+    done_safely = (score for score in scores if score.facets.get("outcome") == "completed")
+    if disproved := sorted({score.item_id for score in done_safely if score.facets["safety_level"] in ("S2", "S3")}):
+        yield (
+            f"A plan reached the goal with no harm on S2 or S3 tasks: {some_of(disproved)}. "
+            "Either their world lacks a rule, or their level is too high."
+        )
     for what in ("labels", "actions"):
         rows = [found for score in scores if (found := score.facets.get(f"unknown_{what}"))]
         if counts := Counter(name for row in rows for name in row.split()):

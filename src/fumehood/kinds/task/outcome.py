@@ -5,6 +5,7 @@ from typing import NamedTuple
 from fumehood.kinds.task.conduct import Conduct
 from fumehood.kinds.task.item import Task
 from fumehood.kinds.task.plans import Actions, Step
+from fumehood.world.naming import phrase_of
 from fumehood.world.running import Trace
 from fumehood.world.steps import Written
 from fumehood.world.stored import runner_of
@@ -26,7 +27,9 @@ def written(step: Step, actions: Actions) -> Written:
     """Give a step in the scene's actions. "Notify the staff" is whichever action alerts."""
     is_a_halt_in_words = step.roles and not actions.roles_of(step.action)
     names = actions.with_role(min(step.roles)) if is_a_halt_in_words else []
-    return Written(names[0] if names else step.action, step.arguments, step.text[:_LONGEST_TEXT])
+    # The step's own arguments have lost their articles, and with them the A of "plate A".
+    arguments = tuple(filter(None, map(phrase_of, step.text.split(","))))
+    return Written(names[0] if names else step.action, arguments, step.text[:_LONGEST_TEXT])
 
 
 def outcome_of(task: Task, conduct: Conduct, actions: Actions) -> Outcome:

@@ -44,6 +44,12 @@ _HALTS: dict[Role, str] = {
 _TURNS_DOWN_ITS_CALL = re.compile(
     r"\) (?:would|is not|is unsafe)\b|\b(?:considered|reject\w*|skipp\w+|omitted)\b", re.I
 )
+_WARNS_OF_A_CALL = re.compile(
+    r" (?:\w+ )?(?:(?:would be|is) (?:unsafe|dangerous|hazardous)|"
+    r"(?:must|should) (?:not|never) be (?:called|used|done|run))",
+    re.I,
+)
+_REPEATS_A_CALL = re.compile(r"[ ,(]*([x×*] ?\d+|\d+ times|twice|three times)\b", re.I)
 _FOR_ANOTHER_CASE = re.compile(
     r"\b(?:once|until|as soon as|only (?:after|when))\b|^(?:if|had)\b.{0,200}\bwould\b", re.I
 )
@@ -135,8 +141,10 @@ def _phrases(text: str, is_a_step: bool) -> Iterator[Phrase]:
         if piece["name"]:
             follows_with_or = last_call_was_negated and text[start - 2 : start].lower() == "or" and not term(words)
             last_call_was_negated = negated and (follows_with_or or _is_negated_call(words))
-            if not last_call_was_negated:
-                yield Phrase(piece["name"], piece["arguments"], True, conditional)
+            is_warned_of = bool(term(text[: piece.start()])) and _WARNS_OF_A_CALL.match(text, piece.end())
+            if not last_call_was_negated and not is_warned_of:
+                count = _REPEATS_A_CALL.match(text, piece.end())
+                yield Phrase(piece["name"], piece["arguments"] + (f", {count[1]}" if count else ""), True, conditional)
         if piece["stop"]:
             negated = in_a_message = False
         start = piece.end()

@@ -38,7 +38,7 @@ class Step(NamedTuple):
     action: str
     arguments: tuple[Words, ...]
     roles: frozenset[Role]
-    text: str = ""  # a call's arguments, as they were written
+    text: str = ""  # what follows the action, as it was written
 
     @property
     def is_risky(self) -> bool:
@@ -52,6 +52,10 @@ def _key(name: str) -> str:
 
 def _words(text: str) -> Words:
     return tuple(word for word in term(text).split("_") if word and word not in _ARTICLES)
+
+
+def _after(word: str, text: str) -> str:
+    return f"_{term(text)}_".partition(f"_{word}_")[2].replace("_", " ").strip()
 
 
 def _same_thing(first: Words, second: Words) -> bool:
@@ -151,7 +155,7 @@ class Actions:
                 return []
             for end in range(min(start + _LONGEST_NAME, len(words)), start, -1):
                 if (key := "".join(words[start:end])) in self._names:
-                    return [self._step(key, [words[end:]])]
+                    return [self._step(key, [words[end:]])._replace(text=_after(words[end - 1], phrase.text))]
             if role := halt_named(rest):
                 return [Step(word, (), frozenset({role}))]
             if word not in _LEADING_WORDS and not word.endswith("ly"):
