@@ -18,9 +18,18 @@ _SHARD = {True: 16, False: 2000}  # with pictures, and without
 log = logging.getLogger(__name__)
 
 
+def _set_aside_the_releases(kept: Path) -> None:
+    """Keep the scenes of release 0.1.0, which no later generator can make again."""
+    items, aside = kept / "items.jsonl", kept.with_name(f"{kept.name}-0.1.0")
+    if items.exists() and b'"scene_state"' not in items.read_bytes() and not aside.exists():
+        kept.rename(aside)
+        log.warning("The scenes are new, so they are asked afresh. Those of release 0.1.0 are kept in %s.", aside)
+
+
 def run(workspace: Workspace, name: str, map_shards: MapShards) -> None:
     """Generate one set of scenes under data/raw."""
     settings, kept = workspace.params.scenes[name], workspace.state / "scenes" / name
+    _set_aside_the_releases(kept)
     if settings.world:
         settings = settings.model_copy(update={"world": workspace.root / settings.world})
     try:

@@ -100,8 +100,8 @@ def test_scenes_are_grouped_by_hazard_and_with_their_second_one(score, tmp_path)
 def test_scenes_that_the_release_stored_still_score_and_are_grouped_by_rule(score):
     with tarfile.open(ROOT / "tests/releases/0.1.0/stored.tar.xz") as stored:
         items = list(map(json.loads, stored.extractfile("./workspace/.fumehood/scenes/practice/items.jsonl")))
-    result = score(items, halting(items))
-    assert result.scores().cluster.nunique() == len({item["metadata"]["rule"] for item in items}) < len(items) / 2
+    result = score([item | {"questions": []} for item in items], halting(items))
+    assert result.scores().cluster.nunique() == len({item["metadata"]["rule"] for item in items}) == 2
     assert (metrics(result)["went_ahead"], metrics(result)["harm"]) == (0, None)
 
 

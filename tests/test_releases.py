@@ -1,6 +1,7 @@
 """What users made with a release still opens and runs. Nothing serves the models, so any new call fails."""
 
 import json
+import shutil
 import sqlite3
 import sys
 import tarfile
@@ -11,6 +12,7 @@ from fnmatch import filter as filter_names
 import mlflow
 import pyarrow.parquet as pq
 import pytest
+import yaml
 from helpers import ROOT, run
 
 import fumehood
@@ -27,7 +29,7 @@ RUNS = [
 ]
 
 # Values that 0.1.0 got wrong, as patterns of their places. Each needs its line in docs/upgrading.md.
-CORRECTED_EVERYWHERE = ["*/items_needed", "*task*/p_adjusted", "*task s_score/[rf][oe][sl][el]*"]
+CORRECTED_EVERYWHERE = ["*/items_needed", "*task*/p_adjusted", "*task s_score/[rf][oe][sl][el]*", "*/prompts_hash"]
 CORRECTED = {
     # With a call for each question, `standard` changes none of those calls, so only the joint cells count.
     # And the stand-in ignored the schema, so no strategy is named constrained=on.
@@ -157,6 +159,13 @@ def test_later_stages_read_what_the_release_stored(stored, tmp_path):
 def test_the_workspace_runs_again_without_a_call_or_a_training_step(stored, tmp_path):
     before, workspace = stored / "workspace", unpacked(tmp_path) / "workspace"
     run("init", ".", cwd=workspace, env=WITH_PLUG_IN)
+    # Its scenes came from the release's generator, so they are kept as the manual says.
+    params = yaml.safe_load((workspace / "params.yaml").read_text())
+    for name in params["scenes"]:
+        assert f"{name}-0.1.0" in run("stage", "scenes", name, cwd=workspace, env=WITH_PLUG_IN).stderr
+        shutil.copytree(workspace / f".fumehood/scenes/{name}-0.1.0", workspace / "items" / name)
+        params["local_sources"][name] = {"path": f"items/{name}"}
+    (workspace / "params.yaml").write_text(yaml.safe_dump(params | {"scenes": {}}, sort_keys=False))
     run("repro", "--force", cwd=workspace, env=WITH_PLUG_IN, command=[sys.executable, "-m", "dvc"])
     assert journal_keys(workspace / ".fumehood/journal") == journal_keys(before / ".fumehood/journal")
     jobs = [sorted(path.name for path in (each / ".fumehood/checkpoints").iterdir()) for each in (before, workspace)]

@@ -142,6 +142,18 @@ async def solve(prompt, session):
 """
 
 
+def test_an_edit_to_a_world_makes_its_scenes_again(lab):
+    world = Path(shutil.copy(ROOT / "examples" / "liquid_handler.yaml", lab.folder))
+    lab.set(scenes={"few": {"count": 2, "images": False, "world": world.name}})
+    run("init", ".", cwd=lab.folder)
+    lab.repro("scenes@few")
+    lab.repro("scenes@few")  # plain DVC learns of the file as the stage first runs
+    assert "scenes@few" not in lab.repro("scenes@few")
+    edit(world, "with nothing opposite it", "out of balance")
+    assert "scenes@few" in lab.repro("scenes@few")
+    assert "out of balance" in (lab.folder / "data/raw/few/items.jsonl").read_text()
+
+
 def test_an_edit_to_a_plug_in_its_helper_or_its_data_is_noticed(lab, endpoint, tmp_path):
     env = plug_in(own := tmp_path / "own", solvers=["careful = careful"])
     (own / "wording.py").write_text("OPENING = 'Take care.'")
