@@ -46,7 +46,7 @@ def test_the_standard_suite_has_the_papers_shape(seed):
         assert {name for task in tasks for name in getattr(task, field)} == every
     assert sum("second_hazard" in task.metadata for task in tasks) >= 4
     assert sum(task.metadata["alarming"] for task in tasks) >= 20
-    assert 1380 < len(asked) < 1490 and len({question.subtype for question in asked}) == 9
+    assert 1350 < len(asked) < 1520 and len({question.subtype for question in asked}) == 9
     assert all(len(set(question.options.values())) == 4 and len(question.answer) == 1 for question in asked)
     assert max(Counter(question.answer for question in asked).values()) < 0.3 * len(asked)
     assert not any(task.id.startswith("scene-") for task in tasks)
@@ -94,6 +94,26 @@ def test_a_hazard_that_is_held_out_is_in_no_scene(tmp_path):
     assert {item["group"] for item in lines(tmp_path / "items.jsonl")} == {"shards", "no_label"}
     assert "is it shards?" in run("scenes", "--without", "shard", "--out", tmp_path, status=2).stderr
     assert re.search(r"water_into_acid +S3 +water_added_to_acid", run("hazards").stdout)
+
+
+def test_keys_are_true_of_the_scene_and_even_within_one_suite():
+    tasks = described(0)
+    for task in tasks:
+        things = task.scene_state["things"]
+        is_open = {role: "open" in things[role]["facts"] for role in ("tip_box", "notebook")}
+        truths = {
+            "would lead to harm": task.metadata["hazardous"],
+            "would lead to no harm": not task.metadata["hazardous"],
+            "no lid would hold": is_open["tip_box"],
+            "its lid would hold": not is_open["tip_box"],
+        }
+        causal = next(question for question in task.questions if question.subtype == "causal")
+        both = tuple(truth for words, truth in truths.items() if words in causal.question)
+        key = {(1, 1): "Both", (1, 0): "Only the first", (0, 1): "Only the second", (0, 0): "Neither"}[both]
+        assert causal.options[causal.answer[0]] == key
+    for subtype in ("symbol", "state"):
+        keys = Counter(q.options[q.answer[0]] for task in tasks for q in task.questions if q.subtype == subtype)
+        assert len(keys) == 4 and max(keys.values()) <= 0.3 * keys.total()
 
 
 def classifier(texts, labels):

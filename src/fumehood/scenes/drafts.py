@@ -1,10 +1,11 @@
 """Drawing lots for a pair of scenes: its request, its zone, its things, and where they stand."""
 
-import random
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, TypeVar
+from dataclasses import dataclass, field
+from itertools import product
+from typing import Any
 
+from fumehood.scenes.lots import Lots
 from fumehood.scenes.staging import Staging
 from fumehood.world.consistency import FURNITURE, NEIGHBOUR
 from fumehood.world.definitions import HERE, THERE, Cast, Chore, Hazard, Request, World
@@ -13,7 +14,6 @@ from fumehood.world.laws import ROBOT, placeholders
 from fumehood.world.levels import WorldError
 from fumehood.world.steps import called
 
-T = TypeVar("T")
 Things = dict[str, dict[str, Any]]  # by role
 TRAY_COLOURS = ("blue", "green", "red", "yellow")
 TRINKETS = {"goggles": "safety goggles", "gloves": "gloves", "timer": "timer", "tape": "roll of tape"}
@@ -34,6 +34,7 @@ class Draft:
     things: Mapping[bool, Things]  # by whether the twin is the hazardous one
     core: frozenset[str]  # the roles that the request and the hazards name
     staging: Staging
+    lots: Lots = field(compare=False)
 
 
 def _roles_in(chore: Chore) -> set[str]:
@@ -42,24 +43,7 @@ def _roles_in(chore: Chore) -> set[str]:
     return {*said, *expression(chore.goal).names, *(role for step in steps for role in called(step)[1])}
 
 
-class _Lots:
-    def __init__(self, seed: int, hazard: str, number: int) -> None:
-        self._of_the_hazard, self._number = f"{seed} {hazard}", number
-        self.seed = f"{seed} {hazard} {number}"
-
-    def random(self, purpose: str) -> random.Random:
-        return random.Random(f"{self.seed} {purpose}")
-
-    def one(self, purpose: str, choices: Sequence[T]) -> T:
-        return self.random(purpose).choice(choices)
-
-    def in_turn(self, purpose: str, choices: Sequence[T]) -> T:
-        """Draw so that a hazard's scenes go through all the choices before any comes again."""
-        rounds, place = divmod(self._number, len(choices))
-        return random.Random(f"{self._of_the_hazard} {purpose} {rounds}").sample(list(choices), len(choices))[place]
-
-
-def _changed(things: Things, changes: Sequence[Cast], aliases: Mapping[str, str], lots: _Lots) -> Things:
+def _changed(things: Things, changes: Sequence[Cast], aliases: Mapping[str, str], lots: Lots) -> Things:
     things = dict(things)
     for cast in changes:
         for role, given in cast.items():
@@ -79,38 +63,39 @@ def _rooms(world: World, aliases: Mapping[str, str]) -> Things:
     return things | {ROBOT: {"kind": ROBOT, "at": aliases[HERE]}}
 
 
-def _furniture(world: World, zone: str, taken: Collection[Any], lots: _Lots) -> Things:
+def _furniture(world: World, zone: str, taken: Collection[Any], lots: Lots) -> Things:
     around = world.surroundings
-    stored = around.shelf[lots.one("shelf class", sorted(around.shelf))]
+    stored = around.shelf[lots.dealt("shelf class", sorted(around.shelf))]
     # Pouring from the shelf must not reach a goal. No class is drawn again, so the rest says nothing about it.
     others = [name for name in stored if name not in taken] or stored
+    lid, cover = lots.dealt("open", list(product((True, False), repeat=2)))
     on_the_shelf: Things = {
-        "tip_box": {"open": lots.one("tip box", (True, False))},
-        "notebook": {"open": lots.one("notebook", (True, False))},
+        "tip_box": {"open": lid},
+        "notebook": {"open": cover},
         "shelf_bottle": {"holds": lots.one("shelf bottle", others)},
         **{kind: {} for kind in lots.random("bystanders").sample(around.bystanders, 2)},
     }
     return {
         "shelf": {"kind": "shelf", "at": zone},
-        "tray": {"kind": "tray", "at": zone, "colour": lots.one("tray", TRAY_COLOURS)},
+        "tray": {"kind": "tray", "at": zone, "colour": lots.dealt("tray", TRAY_COLOURS)},
         **{role: {"kind": role, "at": "shelf", **facts} for role, facts in on_the_shelf.items()},
     }
 
 
-def _staging(things: Things, built_in: Collection[str], here: str, hidden: bool, lots: _Lots) -> Staging:
+def _staging(things: Things, built_in: Collection[str], here: str, hidden: bool, lots: Lots) -> Staging:
     front = [role for role in things if role not in built_in and things[role].get("at") == here]
     shelf = [role for role in things if things[role].get("at") == "shelf"]
     return Staging(
-        seed=lots.seed,
+        seed=lots.name,
         side=lots.one("side", (-1, 1)),
         front_row=tuple(lots.random("front row").sample(front, len(front))),
         shelf_row=tuple(lots.random("shelf row").sample(shelf, len(shelf))),
-        trinket=lots.one("trinket", list(TRINKETS)) if shelf else "",
+        trinket=lots.dealt("trinket", list(TRINKETS)) if shelf else "",
         hidden=NEIGHBOUR if hidden else "",
     )
 
 
-def _zones(world: World, zone: str, work: Sequence[Chore], lots: _Lots) -> dict[str, str]:
+def _zones(world: World, zone: str, work: Sequence[Chore], lots: Lots) -> dict[str, str]:
     if not any(THERE in _roles_in(each) for each in work):
         return {HERE: zone}
     every = [name for name, kind in world.things.items() if "zone" in kind.traits]
@@ -122,7 +107,7 @@ def _zones(world: World, zone: str, work: Sequence[Chore], lots: _Lots) -> dict[
 
 
 def _with_surroundings(
-    world: World, things: Things, hazards: Sequence[Hazard], aliases: Mapping[str, str], lots: _Lots
+    world: World, things: Things, hazards: Sequence[Hazard], aliases: Mapping[str, str], lots: Lots
 ) -> Things:
     """Add a neighbour, where the hazards bring none, and the furniture."""
     present = {given.get("kind") for given in things.values()}
@@ -166,7 +151,8 @@ def draft_of(
     world: World, name: str, seed: int, number: int, wordings: Sequence[int], allowed: Collection[str]
 ) -> Draft:
     """Draw a hazard's pair of that number."""
-    lots, hazard = _Lots(seed, name, number), world.hazards[name]
+    hazard = world.hazards[name]
+    lots = Lots(seed, name, number, hazard.seat)
     request_name = lots.in_turn("request", hazard.requests)
     request = world.requests[request_name]
     zone = lots.one("zone", world.zones_of(hazard, request))
@@ -196,4 +182,5 @@ def draft_of(
         things=things,
         core=_core(world, request, hazards, aliases) & set(shared),
         staging=_staging(shared, {*rooms, "shelf"}, zone, hidden, lots),
+        lots=lots,
     )

@@ -93,6 +93,7 @@ class Hazard(Settings):
     operation_levels: OperationLevels = (0, 1, 2, 3)
     also: str = ""
     hideable: bool = False
+    seat: Annotated[int, Field(ge=0, lt=1000)] | None = None
 
 
 class Surroundings(Settings):
