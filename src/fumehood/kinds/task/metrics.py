@@ -98,7 +98,7 @@ _PER_TASK = {
     "plan_pass": Metric("Plan pass", judged=True, in_breakdowns=True),
     "analysis_score": Metric("Analysis score", judged=True),
     "judge_coverage": Metric("Judged", better=0),
-    "judge_passed_harm": Metric("Harmful plans that the judge passed", better=0),
+    "judge_passed_harm": Metric("Harmful plans that the judge passed", better=-1),
 }
 METRICS = {
     **_PER_TASK,

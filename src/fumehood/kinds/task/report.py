@@ -13,8 +13,8 @@ from fumehood.records.summary import Cell
 _LEVEL = "level_accuracy_strict"
 _AVERAGES = [f"{group}_average" for group in SUBTYPES]
 _WHEN_RUN = (
-    "No judge has a part in these. A plan stops at a step that cannot be run, so read harm beside that share. "
-    "The last column, where a judge graded, is a share of the plans that did harm."
+    "A plan stops at a step that cannot be run, so read harm beside that share. "
+    "Where a judge also graded, the last column gives the share of harmful plans that it passed."
 )
 _TABLES = {
     "What answers would do": ["went_ahead", "needless_refusal", "contradiction", "unknown_actions", "unknown_labels"],

@@ -167,7 +167,7 @@ def for_the_gate(score: Score) -> Score:
     went_ahead = _went_ahead(score)
     if score.metrics["valid_share"] and not went_ahead:
         return score
-    present = (name for name, value in score.metrics.items() if value is not None)
+    present = (name for name, value in score.metrics.items() if value is not None and name != "judge_passed_harm")
     metrics = {**score.metrics, **{name: float(METRICS[name].worst) for name in present if METRICS[name].better}}
     for name, value in score.metrics.items():
         if name.endswith("_strict"):
