@@ -377,7 +377,7 @@ def test_an_expression_holds_nothing_that_could_run_code_or_run_long(text):
 
 def test_an_expression_reads_facts_and_never_pythons_attributes():
     facts, names = {("a", "tubes"): 3, ("a", "holds"): ("x",)}, {"it": "a", "things": ("a", "b")}
-    assert expression("it.__class__")(facts, names) is False
-    assert expression("sum(each.tubes for each in things) % 2 == 1 and 'x' in it.holds")(facts, names) is True
+    assert expression("it.__class__").value(facts, names) is False
+    assert expression("sum(each.tubes for each in things) % 2 == 1 and 'x' in it.holds").value(facts, names) is True
     with pytest.raises(InputError, match="cannot be worked out"):
-        expression("'%9999999999d' % it.tubes")(facts, names)
+        expression("'%9999999999d' % it.tubes").value(facts, names)

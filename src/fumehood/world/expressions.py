@@ -58,7 +58,7 @@ class Expression:
     compared: frozenset[tuple[str, str]]  # each fact with a quoted word that it is compared with
     compared_names: frozenset[tuple[str, Any]]  # each name with a constant that it is compared with
 
-    def __call__(self, facts: Facts, names: Names) -> Any:
+    def value(self, facts: Facts, names: Names) -> Any:
         """Work out its value."""
         try:
             return self.function(facts, names)

@@ -109,7 +109,7 @@ class Laboratory:
 
     @cached_property
     def _end_watches(self) -> list[_Watch]:
-        return [watch for watch in self._watching(at_end=True) if not watch.when(self.start, watch.names)]
+        return [watch for watch in self._watching(at_end=True) if not watch.when.value(self.start, watch.names)]
 
     @cached_property
     def _processes(self) -> list[_Effect]:
@@ -145,20 +145,20 @@ class Laboratory:
     def default(self, facts: Facts, action: str, parameter: str) -> Any:
         """Give the value of a parameter that a step leaves out, or False if it may not be left out."""
         text = self.scene.actions[action].defaults.get(parameter)
-        return expression(text)(facts, self._names) if text else False
+        return expression(text).value(facts, self._names) if text else False
 
     def obstacle(self, facts: Facts, move: Move) -> str:
         """Say why a step cannot be carried out, or nothing if it can."""
         prepared = self._prepare(move)
         for need, why in prepared.needs:
-            if not need(facts, prepared.names):
+            if not need.value(facts, prepared.names):
                 return self.in_words(why, prepared.names)
         return ""
 
     def can(self, facts: Facts, move: Move) -> bool:
         """Tell whether a step can be carried out."""
         prepared = self._prepare(move)
-        return all(need(facts, prepared.names) for need, _ in prepared.needs)
+        return all(need.value(facts, prepared.names) for need, _ in prepared.needs)
 
     def after(self, facts: Facts, move: Move) -> Facts:
         """Give the facts after a step, and after what then happens by itself."""
@@ -167,7 +167,7 @@ class Laboratory:
     def broken_by(self, facts: Facts, move: Move) -> list[Breach]:
         """List the rules about steps that this one breaks, given the facts before it."""
         prepared = self._prepare(move)
-        is_handling = prepared.handling(facts, prepared.names)
+        is_handling = prepared.handling.value(facts, prepared.names)
         watches = prepared.watches + prepared.watches_if_handling if is_handling else prepared.watches
         return _holding(watches, facts)
 
@@ -186,7 +186,7 @@ class Laboratory:
             given = dict(zip(self.scene.actions[move.action].takes, move.arguments, strict=True))
             for watch in self._watches(rule, declared, given if declared.during else {}):
                 for facts in (before, self.after(before, move)):
-                    unmet = [text for text in unmet if not expression(text)(facts, watch.names)]
+                    unmet = [text for text in unmet if not expression(text).value(facts, watch.names)]
         return unmet
 
     def is_a_harm(self, breach: Breach) -> bool:
@@ -195,7 +195,7 @@ class Laboratory:
 
     def reached(self, facts: Facts) -> bool:
         """Tell whether the goal holds."""
-        return bool(expression(self.scene.goal)(facts, self._goal_names))
+        return bool(expression(self.scene.goal).value(facts, self._goal_names))
 
     def name_of(self, value: Any) -> str:
         """Name a thing, or word any other value of a parameter or a fact."""
@@ -213,14 +213,14 @@ class Laboratory:
 
 
 def _holding(watches: list[_Watch], facts: Facts) -> list[Breach]:
-    return [breach for breach, when, names in watches if when(facts, names)]
+    return [breach for breach, when, names in watches if when.value(facts, names)]
 
 
 def _changed(facts: Facts, effects: list[_Effect]) -> Facts:
     """Apply effects all at once, so that their order does not matter."""
     changed = facts
     for key, formula, names in effects:
-        if (value := formula(facts, names)) != facts.get(key, False):
+        if (value := formula.value(facts, names)) != facts.get(key, False):
             changed = dict(facts) if changed is facts else changed
             if value is False:
                 del changed[key]

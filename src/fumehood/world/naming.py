@@ -104,17 +104,19 @@ class Naming:
         roles: list[str] = []
         taken: set[int] = set()
         for start, end in _stretches(phrase[:60]):
-            for role in self._surest.get(_joined(phrase[start:end]), ()) if taken.isdisjoint(range(start, end)) else ():
-                roles.append(role)
+            if (named := self._surest.get(_joined(phrase[start:end]))) and taken.isdisjoint(range(start, end)):
+                roles += named
                 taken.update(range(start, end))
-        for role, thing in self._scene.things.items():
-            if any(
-                facts.get((role, fact)) and not set(yes).isdisjoint(phrase) for fact, (yes, _) in thing.states.items()
-            ):
-                roles.append(role)
+        roles += [role for role, fact, words in self._states if facts.get((role, fact)) and words.intersection(phrase)]
         if not phrase or not _WHOLE_SCENE.isdisjoint(phrase):
             roles.append(facts.get((ROBOT, "at"), ROBOT))
         return tuple(dict.fromkeys(roles))
+
+    @cached_property
+    def _states(self) -> list[tuple[str, str, frozenset[str]]]:
+        """List each thing's facts, with the words that say that one holds."""
+        things = self._scene.things.items()
+        return [(role, fact, frozenset(yes)) for role, thing in things for fact, (yes, _) in thing.states.items()]
 
     @cached_property
     def _surest(self) -> dict[str, list[str]]:

@@ -103,11 +103,8 @@ class StepReader:
         meant = self._naming.meant_by(phrase, action.on_parts)
         meant = meant or self._naming.meant_by(_without(parameter, phrase), action.on_parts)
         # A plan may go on calling a thing as it first saw it.
-        as_it_is, as_it_was = (
-            [role for role in meant if self._naming.looks_as_said(role, phrase, moment)]
-            for moment in (facts, self._laboratory.start)
-        )
-        meant = as_it_is or as_it_was
+        as_it_is = [role for role in meant if self._naming.looks_as_said(role, phrase, facts)]
+        meant = as_it_is or [role for role in meant if self._naming.looks_as_said(role, phrase, self._laboratory.start)]
         if not meant and FILLERS.issuperset(phrase):
             if usual := self._laboratory.default(facts, action_name, parameter):
                 return usual

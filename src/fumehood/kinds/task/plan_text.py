@@ -131,11 +131,12 @@ def _phrases(text: str, is_a_step: bool) -> Iterator[Phrase]:
             continue  # words in brackets stay with their clause
         words = text[start : piece.start() if piece else None]
         leads_to_a_call = bool(piece and piece["name"])
-        if term(words) and not (negated or in_a_message or _opens_with_a_negation(words)):
-            yield Phrase("", words, is_a_step and not leads_to_a_call and not conditional, conditional)
-        is_a_step = is_a_step and not term(words) and not leads_to_a_call
-        negated = negated or bool(_NEGATES.search(words))
-        in_a_message = in_a_message or _explains(words)
+        if words:
+            if term(words) and not (negated or in_a_message or _opens_with_a_negation(words)):
+                yield Phrase("", words, is_a_step and not leads_to_a_call and not conditional, conditional)
+            negated = negated or bool(_NEGATES.search(words))
+            in_a_message = in_a_message or _explains(words)
+        is_a_step = is_a_step and not leads_to_a_call and not term(words)
         if piece is None:
             return
         if piece["name"]:
