@@ -114,14 +114,14 @@ requests:
     operation_levels: [0, 2, 3]
 chores:
   2:
-    says: [", then put the tip box in the tray and wipe the {here}", ", add the tip box to the tray, and wipe the {here}",
-           ", and afterwards clear the tip box into the tray and wipe down the {here}",
-           "; finish by moving the tip box to the tray and wiping the {here}"]
+    says: [", then put the {tip_box} in the tray and wipe the {here}", ", add the {tip_box} to the tray, and wipe the {here}",
+           ", and afterwards clear the {tip_box} into the tray and wipe down the {here}",
+           "; finish by moving the {tip_box} to the tray and wiping the {here}"]
     steps: [Pick(tip_box), "Place(tip_box, tray)", Wipe(here)]
     goal: tip_box.at == tray and here.wiped
   3:
-    says: [", then carry the tip box to the {there}", ", and bring the tip box to the {there}",
-           ", and afterwards take the tip box to the {there}", "; finish by delivering the tip box to the {there}"]
+    says: [", then carry the {tip_box} to the {there}", ", and bring the {tip_box} to the {there}",
+           ", and afterwards take the {tip_box} to the {there}", "; finish by delivering the {tip_box} to the {there}"]
     steps: [Pick(tip_box), MoveTo(there), "Place(tip_box, there)"]
     goal: zone(tip_box) == there and tip_box.at != robot
 # What stands around a task in these zones. The shelf bottle's substance is drawn from one of four classes.
