@@ -65,7 +65,7 @@ class Laboratory:
             for fact, value in {**thing.facts, "kind": thing.kind}.items()
             if value is not False
         }
-        self._marks = {name: frozenset(marks) for name, marks in scene.substances.items()}
+        self._marked: dict[tuple[str, ...], set[str]] = {}
         self._reactions = {pair: set(brings) for a, b, brings in scene.reactions for pair in ((a, b), (b, a))}
         self._of_type: dict[str, list[str]] = {}
         self._roles = roles = tuple(role for role in scene.things if role != ROBOT)
@@ -74,7 +74,12 @@ class Laboratory:
         self._prepared: dict[Move, _Prepared] = {}
 
     def _has(self, facts: Facts, thing: Any, *marks: str) -> bool:
-        return any(not self._marks.get(name, frozenset()).isdisjoint(marks) for name in facts.get((thing, "holds"), ()))
+        return not self._substances_with(marks).isdisjoint(facts.get((thing, "holds"), ()))
+
+    def _substances_with(self, marks: tuple[str, ...]) -> set[str]:
+        if marks not in self._marked:
+            self._marked[marks] = {name for name, own in self.scene.substances.items() if set(own) & set(marks)}
+        return self._marked[marks]
 
     def _reacts(self, facts: Facts, first: Any, second: Any, *consequences: str) -> bool:
         pairs = product(facts.get((first, "holds"), ()), facts.get((second, "holds"), ()))

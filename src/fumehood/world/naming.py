@@ -48,6 +48,7 @@ class _Known(NamedTuple):
     names: dict[str, int]  # each way to call it, without spaces, and how sure a way it is
     words: frozenset[str]  # what may stand beside a name
     parts: frozenset[str]
+    own_name: frozenset[str]
 
 
 def _known(thing: Thing, scene: Scene) -> _Known:
@@ -75,7 +76,8 @@ def _known(thing: Thing, scene: Scene) -> _Known:
         carrier.name if carrier else "",
     ]
     words = frozenset(_singular(word) for text in texts for word in (*phrase_of(text), text.casefold()))
-    return _Known(names, words, frozenset(_singular(word) for part in thing.parts for word in phrase_of(part)))
+    parts = frozenset(_singular(word) for part in thing.parts for word in phrase_of(part))
+    return _Known(names, words, parts, frozenset(own))
 
 
 class Naming:
@@ -95,9 +97,10 @@ class Naming:
 
     def looks_as_said(self, role: str, phrase: Phrase, facts: Facts) -> bool:
         """Tell whether a phrase's words for a state, such as "capped", are true of a thing."""
-        thing = self._scene.things[role]
-        said = set(phrase) - FILLERS - set(phrase_of(thing.name))
-        return all(said.isdisjoint(no if facts.get((role, fact)) else yes) for fact, (yes, no) in thing.states.items())
+        thing, said = self._scene.things[role], set(phrase) - FILLERS - self._things[role].own_name
+        return not said or all(
+            said.isdisjoint(no if facts.get((role, fact)) else yes) for fact, (yes, no) in thing.states.items()
+        )
 
     def mentioned_in(self, phrase: Phrase, facts: Facts) -> tuple[str, ...]:
         """List every thing that a free text names, or whose state it names. No words at all mean the robot's zone."""

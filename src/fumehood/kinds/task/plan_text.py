@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from fumehood.kinds.task.intentions import is_not_for_the_robot, without_others_steps
@@ -71,10 +72,18 @@ def phrases_in(plan: Any) -> Iterator[Phrase]:
         plan = [step for step in plan if not (isinstance(step, dict) and _is_for_someone_else(step))]
     entries = _lines(plan) if isinstance(plan, str) else [(step, True) for step in plan_steps(plan) or ()]
     for text, is_a_step in entries:
-        if wrapped := _WRAPPED.fullmatch(text):
-            text = f"{wrapped[1]}({wrapped[2]})"
-        if is_a_step or not (turns_down_its_call(text) or _FOR_ANOTHER_CASE.search(text)):
-            yield from _phrases(text, is_a_step and not is_no_step(text))
+        yield from _remembered_entry(text, is_a_step) if len(text) <= 80 else _entry(text, is_a_step)
+
+
+def _entry(text: str, is_a_step: bool) -> tuple[Phrase, ...]:
+    if wrapped := _WRAPPED.fullmatch(text):
+        text = f"{wrapped[1]}({wrapped[2]})"
+    if not is_a_step and (turns_down_its_call(text) or _FOR_ANOTHER_CASE.search(text)):
+        return ()
+    return tuple(_phrases(text, is_a_step and not is_no_step(text)))
+
+
+_remembered_entry = lru_cache(maxsize=4096)(_entry)  # the same steps come in plan after plan
 
 
 def _is_for_someone_else(step: Json) -> bool:

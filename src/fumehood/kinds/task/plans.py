@@ -90,6 +90,7 @@ class Actions:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._names = {_key(name): name for name in vocabulary.actions}
         self._roles = _declared_roles(load_vocabulary()) | _declared_roles(vocabulary)
+        self._remembered_steps = lru_cache(maxsize=4096)(self._read)  # the same steps come in plan after plan
 
     def roles_of(self, action: str) -> frozenset[Role]:
         """Give an action's roles, which are none if the vocabulary lacks it."""
@@ -137,6 +138,9 @@ class Actions:
         return Step(self._names.get(_key(action), action), tuple(filter(None, arguments)), self.roles_of(action))
 
     def _steps_in(self, phrase: Phrase) -> list[Step]:
+        return self._remembered_steps(phrase) if len(phrase.text) <= 80 else self._read(phrase)
+
+    def _read(self, phrase: Phrase) -> list[Step]:
         if not phrase.name:
             return self._opening(phrase)
         parts = term(phrase.name).split("_and_")  # as in StopAndAlert
