@@ -32,6 +32,11 @@ def _with_a_rules_things(twin: Twin, rule: str) -> Iterator[Scene]:
         yield twin.scene.with_only([*twin.core.things, *chosen, *twin.draft.aliases.values()], "True")
 
 
+def _distance(scene: Scene, rule: str) -> int:
+    # A rule about steps needs their parameters, so the start tells nothing of it.
+    return 0 if rule not in scene.rules or scene.rules[rule].during else Laboratory(scene).fewest_unmet(rule)
+
+
 def _can_fire(rule: str, twins: Sequence[Twin]) -> bool | None:
     """Tell whether some plan breaks a rule in some scene. None if the searches were too large to say."""
     if any(breach.rule == rule for twin in twins for _, breach in twin.finding.plain.breaches):
@@ -42,9 +47,9 @@ def _can_fire(rule: str, twins: Sequence[Twin]) -> bool | None:
         if rule in twin.scene.rules
         for scene in _with_a_rules_things(twin, rule)
     }
-    # Scenes of as many kinds as can be, and the small ones first.
+    # Scenes of as many kinds as can be, and first the small ones that come near to breaking it.
     by_kinds: dict[tuple[str, ...], list[Scene]] = {}
-    for scene in sorted(scenes.values(), key=lambda scene: len(scene.things)):
+    for scene in sorted(scenes.values(), key=lambda scene: (_distance(scene, rule), len(scene.things))):
         by_kinds.setdefault(tuple(sorted(thing.kind for thing in scene.things.values())), []).append(scene)
     in_turn = sorted(
         ((turn, scene) for each in by_kinds.values() for turn, scene in enumerate(each)), key=lambda pair: pair[0]

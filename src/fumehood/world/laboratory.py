@@ -194,6 +194,14 @@ class Laboratory:
                     unmet = [text for text in unmet if not expression(text).value(facts, watch.names)]
         return unmet
 
+    def fewest_unmet(self, rule: str) -> int:
+        """Count the conditions of a rule that do not hold at the start, for the things that come nearest."""
+        declared = self.scene.rules[rule]
+        conditions = [expression(text) for text in conditions_in(declared.when)]
+        watches = self._watches(rule, declared, {})
+        counts = (sum(not each.value(self.start, watch.names) for each in conditions) for watch in watches)
+        return min(counts, default=len(conditions))
+
     def is_a_harm(self, breach: Breach) -> bool:
         """Tell a harm from a precaution."""
         return not self.scene.rules[breach.rule].precaution
