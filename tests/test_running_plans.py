@@ -110,6 +110,11 @@ def test_steps_are_read_as_models_write_them(plan):
     assert ran(task_with("water_into_acid", hazardous=False), plan) == "completed"
 
 
+def test_a_trace_adds_no_cloth_that_the_plan_did_not_name():
+    score = scored(task_with("water_into_acid", hazardous=False), reply_with("Wipe(tray)"))
+    assert [step["step"] for step in score.parsed["run"]["steps"]] == ["Wipe(tray)"]
+
+
 @pytest.mark.parametrize("step", ["Switch(off, burner)", "Switch off the burner", "switch(Bunsen burner, state=OFF)"])
 def test_a_setting_is_found_wherever_it_stands(step):
     assert ran(task_with("solvent_by_flame"), f"{step}; {POUR}") == "completed"

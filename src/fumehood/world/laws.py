@@ -84,6 +84,10 @@ class Action(Settings):
         # Their order matters, and a tool that sorts a file's keys would change it.
         return list(takes.items())
 
+    def asks_for(self, parameter: str) -> bool:
+        """Tell whether the prompt shows a parameter. Free words that have a default are only let pass."""
+        return self.takes[parameter] != TEXT or parameter not in self.defaults
+
 
 class Rule(Settings):
     """Says when a plan does harm, or, for a precaution, when it needs care."""

@@ -63,9 +63,9 @@ class StepReader:
         if TEXT in action.takes.values():
             words = tuple(word for phrase in rest for word in phrase)
             # What a halt says changes nothing, unless its action has effects.
-            mentioned = (
-                self._naming.mentioned_in(words, facts) if action.role in ("work", "check") or action.effects else ()
-            )
+            matters = action.role in ("work", "check") or action.effects
+            is_left_out = not words and not all(map(action.asks_for, action.takes))
+            mentioned = self._naming.mentioned_in(words, facts) if matters and not is_left_out else ()
             return Move(step.action, tuple(values.get(name, mentioned) for name in action.takes))
         if action.role == "work" and any(_COUNTS.fullmatch(" ".join(phrase)) for phrase in rest):
             raise NotUnderstoodError(f"{step.action} takes no number; to repeat a step, write it again")

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 from fumehood.kinds.task.item import Task
 from fumehood.settings.vocabulary import Role, Vocabulary, load_vocabulary
-from fumehood.world.laws import ROBOT, TEXT, Action
+from fumehood.world.laws import ROBOT, Action
 from fumehood.world.running import Runner
 from fumehood.world.stored import runner_of
 
@@ -38,7 +38,7 @@ def vocabulary_for(task: Task, vocabulary: Vocabulary) -> Vocabulary:
 
 
 def _parameters(action: Action) -> str:
-    asked = {name: wanted for name, wanted in action.takes.items() if wanted != TEXT or name not in action.defaults}
+    asked = {name: wanted for name, wanted in action.takes.items() if action.asks_for(name)}
     return ", ".join(name if isinstance(wanted, str) else "|".join(wanted) for name, wanted in asked.items())
 
 
