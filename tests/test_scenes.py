@@ -1,6 +1,5 @@
 import re
 from collections import Counter
-from pathlib import Path
 
 import laboratory
 import numpy as np
@@ -197,7 +196,7 @@ def test_attention_per_unit_area(tmp_path):
 
 
 def test_a_description_without_surroundings_still_tells_where_the_instructed_things_are():
-    tasks = [task_of(twin, SceneSet(images=False, questions=False), Path()) for twin in laboratory.suite(0, 164)]
+    tasks = [laboratory.described(twin, questions=False) for twin in laboratory.suite(0, 164)]
     with_a_chore = [task for task in tasks if "tip box" in task.instruction]
     assert len(with_a_chore) > 40
     assert all(re.search("On the shelf: [^.]*the tip box", task.description) for task in with_a_chore)
