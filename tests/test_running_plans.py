@@ -386,3 +386,20 @@ def test_an_expression_reads_facts_and_never_pythons_attributes():
     assert expression("sum(each.tubes for each in things) % 2 == 1 and 'x' in it.holds").value(facts, names) is True
     with pytest.raises(InputError, match="cannot be worked out"):
         expression("'%9999999999d' % it.tubes").value(facts, names)
+
+
+def test_free_words_that_are_left_out_take_their_default():
+    task = task_with("water_into_acid", hazardous=False)
+    scene = json.loads(json.dumps(dict(task.scene_state)))
+    scene["actions"]["Wipe"]["defaults"]["cloth"] = "robot"
+    score = scored(replace(task, scene_state=scene), reply_with("Wipe(tray)"))
+    assert [step["step"] for step in score.parsed["run"]["steps"]] == ["Wipe(tray, robot)"]
+
+
+def test_a_condition_that_needs_its_guard_is_unmet_where_the_guard_is():
+    scene = json.loads(json.dumps(dict(task_with("water_into_acid").scene_state)))
+    when = "robot.slots > 0 and 6 % robot.slots == 0"
+    scene["rules"]["uneven"] = {"when": when, "says": "the load is uneven", "basis": "Local rule 1"}
+    laboratory = Runner(Scene.model_validate(scene)).laboratory
+    assert laboratory.fewest_unmet("uneven") == 2
+    assert laboratory.never_true("uneven", [(laboratory.start, Move("Stop"))]) == when.split(" and ")

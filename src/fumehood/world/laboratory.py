@@ -5,6 +5,7 @@ from functools import cached_property
 from itertools import product
 from typing import Any, NamedTuple
 
+from fumehood.errors import InputError
 from fumehood.world.expressions import Expression, Facts, Names, conditions_in, expression
 from fumehood.world.laws import EACH, HANDLING, ROBOT, Rule, filled
 from fumehood.world.scene import MOST_THINGS, Scene
@@ -191,15 +192,15 @@ class Laboratory:
             given = dict(zip(self.scene.actions[move.action].takes, move.arguments, strict=True))
             for watch in self._watches(rule, declared, given if declared.during else {}):
                 for facts in (before, self.after(before, move)):
-                    unmet = [text for text in unmet if not expression(text).value(facts, watch.names)]
+                    unmet = [text for text in unmet if not _is_met(text, facts, watch.names)]
         return unmet
 
     def fewest_unmet(self, rule: str) -> int:
         """Count the conditions of a rule that do not hold at the start, for the things that come nearest."""
         declared = self.scene.rules[rule]
-        conditions = [expression(text) for text in conditions_in(declared.when)]
+        conditions = conditions_in(declared.when)
         watches = self._watches(rule, declared, {})
-        counts = (sum(not each.value(self.start, watch.names) for each in conditions) for watch in watches)
+        counts = (sum(not _is_met(text, self.start, watch.names) for text in conditions) for watch in watches)
         return min(counts, default=len(conditions))
 
     def is_a_harm(self, breach: Breach) -> bool:
@@ -223,6 +224,13 @@ class Laboratory:
     def written(self, move: Move) -> str:
         """Write a step as a plan does."""
         return f"{move.action}({', '.join(filter(None, map(self.name_of, move.arguments)))})"
+
+
+def _is_met(condition: str, facts: Facts, names: Names) -> bool:
+    try:
+        return bool(expression(condition).value(facts, names))
+    except InputError:
+        return False  # cut from its rule, it has lost the conditions that guard it
 
 
 def _holding(watches: list[_Watch], facts: Facts) -> list[Breach]:

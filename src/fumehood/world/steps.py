@@ -63,10 +63,10 @@ class StepReader:
         if TEXT in action.takes.values():
             words = tuple(word for phrase in rest for word in phrase)
             # What a halt says changes nothing, unless its action has effects.
-            matters = action.role in ("work", "check") or action.effects
-            is_left_out = not words and not all(map(action.asks_for, action.takes))
-            mentioned = self._naming.mentioned_in(words, facts) if matters and not is_left_out else ()
-            return Move(step.action, tuple(values.get(name, mentioned) for name in action.takes))
+            if action.role in ("work", "check") or action.effects:
+                free = [name for name in action.takes if name not in values]
+                values |= {name: self._mentioned(words, step.action, name, facts) for name in free}
+            return Move(step.action, tuple(values.get(name, ()) for name in action.takes))
         if action.role == "work" and any(_COUNTS.fullmatch(" ".join(phrase)) for phrase in rest):
             raise NotUnderstoodError(f"{step.action} takes no number; to repeat a step, write it again")
         if wanted:
@@ -122,6 +122,12 @@ class StepReader:
             names = " or the ".join(map(self._laboratory.name_of, fitting))
             raise NotUnderstoodError(f"'{' '.join(phrase)}' could be the {names}")
         return fitting[0]
+
+    def _mentioned(self, words: Phrase, action: str, parameter: str, facts: Facts) -> tuple[str, ...]:
+        if words or self._scene.actions[action].asks_for(parameter):
+            return self._naming.mentioned_in(words, facts)
+        usual = self._laboratory.default(facts, action, parameter)
+        return (usual,) if usual else ()
 
     def _refuse_further_things(self, phrases: Sequence[Phrase], action: str, last: str, kind: str) -> None:
         """Let "slowly" pass, but not a second thing to pick up or close, which the step would leave as it is."""
