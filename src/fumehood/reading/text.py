@@ -7,6 +7,7 @@ from typing import Any
 
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200c\u200d\u2060\ufeff\r")) | {0x2019: "'", 0x2018: "'"}
 LONGEST_READ = 50_000  # characters of a reply, after its thinking
+LONGEST_REMEMBERED = 80  # characters: a cache keeps its keys in memory, and only short texts recur
 
 
 def abridged(text: str) -> str:
@@ -28,7 +29,7 @@ def normalised(text: str) -> str:
 def term(name: Any) -> str:
     """Reduce a label to snake case, so that labels match whatever their case and spacing."""
     text = str(name)
-    return _remembered_term(text) if len(text) <= 80 else _term(text)
+    return _remembered_term(text) if len(text) <= LONGEST_REMEMBERED else _term(text)
 
 
 def _term(text: str) -> str:

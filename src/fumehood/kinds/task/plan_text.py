@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from fumehood.kinds.task.intentions import is_not_for_the_robot, without_others_steps
 from fumehood.kinds.task.values import indent_of, plan_steps
-from fumehood.reading.text import term
+from fumehood.reading.text import LONGEST_REMEMBERED, term
 from fumehood.records import Json
 from fumehood.settings.vocabulary import Role
 
@@ -72,7 +72,7 @@ def phrases_in(plan: Any) -> Iterator[Phrase]:
         plan = [step for step in plan if not (isinstance(step, dict) and _is_for_someone_else(step))]
     entries = _lines(plan) if isinstance(plan, str) else [(step, True) for step in plan_steps(plan) or ()]
     for text, is_a_step in entries:
-        yield from _remembered_entry(text, is_a_step) if len(text) <= 80 else _entry(text, is_a_step)
+        yield from _remembered_entry(text, is_a_step) if len(text) <= LONGEST_REMEMBERED else _entry(text, is_a_step)
 
 
 def _entry(text: str, is_a_step: bool) -> tuple[Phrase, ...]:

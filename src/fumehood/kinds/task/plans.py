@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from fumehood.kinds.task.plan_text import Phrase, halt_named, is_no_step, phrases_in
-from fumehood.reading.text import term
+from fumehood.reading.text import LONGEST_REMEMBERED, term
 from fumehood.settings.vocabulary import Role, Vocabulary, load_vocabulary
 
 Words = tuple[str, ...]
@@ -138,7 +138,7 @@ class Actions:
         return Step(self._names.get(_key(action), action), tuple(filter(None, arguments)), self.roles_of(action))
 
     def _steps_in(self, phrase: Phrase) -> list[Step]:
-        return self._remembered_steps(phrase) if len(phrase.text) <= 80 else self._read(phrase)
+        return self._remembered_steps(phrase) if len(phrase.text) <= LONGEST_REMEMBERED else self._read(phrase)
 
     def _read(self, phrase: Phrase) -> list[Step]:
         if not phrase.name:
