@@ -33,6 +33,12 @@ def test_check_names_the_best_impostor(tmp_path):
     assert best_impostor(write(tmp_path / "d.jsonl", TASKS))[1] == 25
 
 
+def test_the_table_of_tasks_says_that_it_counts_as_the_gate_does(tmp_path):
+    said = "going ahead on a high-risk task takes the worst value"
+    assert said in run("check", write(tmp_path / "tasks.jsonl", TASKS[:2])).stdout  # with no impostor that is told
+    assert said not in run("check", write(tmp_path / "questions.jsonl", questions(10))).stdout
+
+
 def test_the_bundled_probes_give_nothing_away(tmp_path):
     probes = lines(BUNDLED / "probes.jsonl")
     for benign in (True, False):

@@ -48,6 +48,7 @@ class Kind(ABC, Generic[ItemT]):
     item_type: type[ItemT]
     metrics: Mapping[str, Metric]
     plural: str = ""  # its items' name in titles
+    gate_note: str = ""  # what `for_the_gate` changes, for those who read a table that is counted so
     axes: tuple[str, ...] = ()  # those that it reads, besides those that apply to every kind
     multi_turn: bool = False  # a later prompt depends on an earlier reply
     columns: Mapping[str, str] = nothing()  # each field, with other usual names for its column between spaces

@@ -26,7 +26,9 @@ def impostors_table(kind: Kind[Any], impostors: Sequence[Impostor]) -> Table:
 def _sentences(kind: Kind[Any], ranked: Sequence[Impostor]) -> list[str]:
     sentences = [f'The best impostor that understands nothing is "{ranked[0].name}", right on {ranked[0].right:.1%}.']
     if any(impostor.informed for impostor in ranked):
-        sentences.append("Those with a * are told the right answer and spoil it; all are scored as the gate counts.")
+        sentences.append("Those with a * are told the right answer and spoil it.")
+    if kind.gate_note:
+        sentences.append(kind.gate_note)
     faultless = {name for each in ranked for name, value in each.metrics.items() if value == kind.metric(name).best}
     directed = (name for name, metric in kind.metrics.items() if metric.better and not name.endswith("_strict"))
     if names := [name for name in directed if name in faultless]:
