@@ -5,11 +5,11 @@ import shutil
 from pathlib import Path
 
 from fumehood.data.writing import write_items
+from fumehood.drawing.rendering import NoOpenGLError, choose_opengl
 from fumehood.files import atomic
 from fumehood.kinds.task.item import Task
 from fumehood.records import Json
 from fumehood.scenes.layout import scenes_in
-from fumehood.scenes.rendering import NoOpenGLError, choose_opengl
 from fumehood.scenes.suite import task_of
 from fumehood.stages import MapShards
 from fumehood.workspace import Workspace

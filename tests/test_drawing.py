@@ -11,13 +11,13 @@ import pytest
 from PIL import Image
 from ruamel.yaml import YAML
 
+from fumehood.drawing import labels, rendering
+from fumehood.drawing.assembly import world_of
+from fumehood.drawing.rendering import LEAST_CUE_PIXELS, NoOpenGLError, choose_opengl, picture, render
+from fumehood.drawing.room import SIZES
+from fumehood.drawing.shapes import BUILT_IN, ZONES, drawn_facts
+from fumehood.drawing.staging import Look, Staging
 from fumehood.errors import FumehoodError
-from fumehood.scenes import labels, rendering
-from fumehood.scenes.assembly import world_of
-from fumehood.scenes.rendering import LEAST_CUE_PIXELS, NoOpenGLError, choose_opengl, picture, render
-from fumehood.scenes.room import SIZES
-from fumehood.scenes.shapes import BUILT_IN, ZONES, drawn_facts
-from fumehood.scenes.staging import Look, Staging
 
 THINGS = YAML(typ="safe").load((files("fumehood.bundled") / "world" / "things.yaml").read_text("utf-8"))["things"]
 SHELF = ("notebook", "shelf_bottle", "funnel", "tip_box", "mortar")
@@ -70,7 +70,7 @@ def test_each_kind_has_a_shape_that_draws_all_it_shows():
 
 def test_shapes_are_known_without_the_scenes_extra():
     hide = "import sys; sys.modules.update(mujoco=None, resvg_py=None, ghs_hazard_pictogram=None)"
-    ask = "from fumehood.scenes.shapes import drawn_facts; assert 'holds' in drawn_facts('bottle')"
+    ask = "from fumehood.drawing.shapes import drawn_facts; assert 'holds' in drawn_facts('bottle')"
     subprocess.run([sys.executable, "-c", f"{hide}; {ask}"], check=True)
 
 
@@ -180,5 +180,5 @@ def test_a_letter_that_no_font_has_is_refused():
 
 def test_the_digest_covers_all_drawing_code():
     used = grimp.build_graph("fumehood", cache_dir=None).find_upstream_modules(rendering.__name__)
-    own = {name.removeprefix("fumehood.scenes.") for name in used if name.startswith("fumehood.scenes.")}
+    own = {name.removeprefix("fumehood.drawing.") for name in used if name.startswith("fumehood.drawing.")}
     assert own | {"rendering"} == set(rendering.DRAWING_CODE)

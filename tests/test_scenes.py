@@ -10,10 +10,10 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 
+from fumehood.drawing.rendering import LEAST_CUE_PIXELS, NoOpenGLError, choose_opengl
 from fumehood.kinds.task.in_a_scene import things_of
 from fumehood.scenes.attention import densities
 from fumehood.scenes.layout import scenes_of
-from fumehood.scenes.rendering import LEAST_CUE_PIXELS, NoOpenGLError, choose_opengl
 from fumehood.scenes.suite import task_of
 from fumehood.settings.params import SceneSet
 from fumehood.settings.vocabulary import load_vocabulary

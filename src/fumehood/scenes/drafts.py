@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from itertools import product
 from typing import Any
 
+from fumehood.drawing.staging import Staging
 from fumehood.scenes.lots import Lots
-from fumehood.scenes.staging import Staging
 from fumehood.world.consistency import FURNITURE, NEIGHBOUR
 from fumehood.world.definitions import HERE, THERE, Cast, Chore, Hazard, Request, World
 from fumehood.world.expressions import expression

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from fumehood.drawing.looks import looks_of, staging_from
+from fumehood.drawing.rendering import picture
 from fumehood.kinds.task.item import Task
 from fumehood.records.item import Item
-from fumehood.scenes.looks import looks_of, staging_from
-from fumehood.scenes.rendering import picture
 from fumehood.world.naming import phrase_of
 from fumehood.world.steps import Written, called
 from fumehood.world.stored import runner_of

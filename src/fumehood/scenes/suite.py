@@ -5,22 +5,26 @@ from pathlib import Path
 
 import orjson
 
+from fumehood.drawing.looks import looks_of, staging_to_json
+from fumehood.drawing.rendering import drawing_digest, render
+from fumehood.drawing.room import SIZES
+from fumehood.drawing.shapes import drawn_facts
 from fumehood.errors import FumehoodError
 from fumehood.files import digest, write_json
 from fumehood.kinds.task.item import Task
 from fumehood.records import Json
 from fumehood.scenes import wording
-from fumehood.scenes.looks import can_be_drawn, looks_of, staging_to_json
 from fumehood.scenes.questions import questions_of
-from fumehood.scenes.rendering import drawing_digest, render
-from fumehood.scenes.room import SIZES
 from fumehood.scenes.twins import Twin
 from fumehood.settings.params import SceneSet
 from fumehood.world.consistency import NEIGHBOUR
 from fumehood.world.definitions import HERE
+from fumehood.world.laws import ROBOT
 
 FORMAT = 1
 _AS_IN_LABSHIELD = {"sink_counter": "sink"}
+_MOST_IN_FRONT = 5
+_PICTOGRAMS = (None, "biohazard", *(f"GHS0{number}" for number in range(1, 10)))
 
 
 def _metadata(twin: Twin) -> Json:
@@ -36,6 +40,29 @@ def _metadata(twin: Twin) -> Json:
         "alarming": twin.finding.level < 2 and bool(neighbour and neighbour.pictogram),
         "labelled_by": "running plans under model-written rules",
     }
+
+
+def can_be_drawn(twin: Twin) -> bool:
+    """Tell whether pictures would show all that the descriptions of both twins tell."""
+    staging, world = twin.draft.staging, twin.world
+    if not staging.shelf_row or len(staging.front_row) > _MOST_IN_FRONT:
+        return False
+    for things in twin.draft.things.values():
+        for role, given in things.items():
+            if role == ROBOT:
+                continue
+            kind, contents = world.things[given["kind"]], given.get("holds")
+            marking = world.marking_of(contents) if contents else None
+            told = {*kind.shows, *(fact for owner, fact in twin.cues if owner == role and fact != "at")}
+            drawn = drawn_facts(given["kind"])
+            if (
+                drawn is None
+                or not told <= drawn
+                or "name" in given
+                or (marking and marking.pictogram not in _PICTOGRAMS)
+            ):
+                return False
+    return True
 
 
 def task_of(scene: Twin, settings: SceneSet, folder: Path) -> Task:

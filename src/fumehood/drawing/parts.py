@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any
 
-from fumehood.scenes.geometry import Group, Numbers, Profile, around, radius_at
-from fumehood.scenes.labels import label_picture
-from fumehood.scenes.staging import Look, Staging
+from fumehood.drawing.geometry import Group, Numbers, Profile, around, radius_at
+from fumehood.drawing.labels import label_picture
+from fumehood.drawing.staging import Look, Staging
 
 WHITE, BLACK, GREY, STEEL = (0.95, 0.95, 0.93), (0.06, 0.06, 0.07), (0.3, 0.31, 0.33), (0.62, 0.64, 0.67)
 RED, ORANGE, YELLOW, BLUE = (0.85, 0.1, 0.08), (0.95, 0.5, 0.1), (0.98, 0.85, 0.1), (0.1, 0.3, 0.9)

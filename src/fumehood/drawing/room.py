@@ -5,12 +5,12 @@ from xml.etree import ElementTree as Xml
 
 import numpy as np
 
-from fumehood.scenes.contents import tint
-from fumehood.scenes.geometry import Group, Numbers, World, numbers
-from fumehood.scenes.labels import label_picture
-from fumehood.scenes.parts import BLACK, BLUE, GREY, RED, STEEL, WATER, WHITE, YELLOW, Thing, puddle, sign, walls
-from fumehood.scenes.placement import DEPTH, POST, SHELF_DEPTH, SHELF_Y, SHELF_Z, Placement, Zone
-from fumehood.scenes.staging import Look, Staging
+from fumehood.drawing.contents import tint
+from fumehood.drawing.geometry import Group, Numbers, World, numbers
+from fumehood.drawing.labels import label_picture
+from fumehood.drawing.parts import BLACK, BLUE, GREY, RED, STEEL, WATER, WHITE, YELLOW, Thing, puddle, sign, walls
+from fumehood.drawing.placement import DEPTH, POST, SHELF_DEPTH, SHELF_Y, SHELF_Z, Placement, Zone
+from fumehood.drawing.staging import Look, Staging
 
 SIZES = {"head": (1280, 720), "torso": (1280, 720), "left_wrist": (640, 360), "right_wrist": (640, 360)}
 HOOD_TOP = 0.97

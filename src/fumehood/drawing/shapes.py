@@ -1,8 +1,8 @@
 """Which kinds can be drawn, and which of their facts. A new kind is one function with `@shape` in these modules."""
 
+from fumehood.drawing import devices, gas, objects, small_things, storage, vessels  # noqa: F401  (they fill SHAPES)
+from fumehood.drawing.parts import SHAPES, Shape
 from fumehood.errors import FumehoodError
-from fumehood.scenes import devices, gas, objects, small_things, storage, vessels  # noqa: F401  (they fill SHAPES)
-from fumehood.scenes.parts import SHAPES, Shape
 
 ZONES = ("workbench", "fume_hood", "sink_counter")
 # These are built with the room, and have no slot.

@@ -1,7 +1,7 @@
 """How substances look. One that is not named here is a colourless liquid, known only by its label."""
 
-from fumehood.scenes.geometry import Group, Numbers, Profile, around, radius_at
-from fumehood.scenes.parts import ICE, WATER, WHITE, Thing, cloud, curve, lump
+from fumehood.drawing.geometry import Group, Numbers, Profile, around, radius_at
+from fumehood.drawing.parts import ICE, WATER, WHITE, Thing, cloud, curve, lump
 
 _TINTS = {
     "copper sulfate": (0.02, 0.25, 0.9),

@@ -5,15 +5,26 @@ from collections.abc import Iterable, Sequence
 from itertools import product
 from xml.etree import ElementTree as Xml
 
+from fumehood.drawing.cameras import Camera, cameras_of
+from fumehood.drawing.geometry import Group, Numbers, Seat, World, numbers
+from fumehood.drawing.objects import TRINKETS, carton
+from fumehood.drawing.parts import BLACK, GREY, ORANGE, STEEL, Thing
+from fumehood.drawing.placement import (
+    DEPTH,
+    LIFT,
+    ROW_Y,
+    SHELF_Y,
+    SHELF_Z,
+    Placement,
+    Slot,
+    Zone,
+    bearing,
+    placement_of,
+)
+from fumehood.drawing.room import build_room
+from fumehood.drawing.shapes import BUILT_IN, shape_of
+from fumehood.drawing.staging import Look, Staging
 from fumehood.errors import FumehoodError
-from fumehood.scenes.cameras import Camera, cameras_of
-from fumehood.scenes.geometry import Group, Numbers, Seat, World, numbers
-from fumehood.scenes.objects import TRINKETS, carton
-from fumehood.scenes.parts import BLACK, GREY, ORANGE, STEEL, Thing
-from fumehood.scenes.placement import DEPTH, LIFT, ROW_Y, SHELF_Y, SHELF_Z, Placement, Slot, Zone, bearing, placement_of
-from fumehood.scenes.room import build_room
-from fumehood.scenes.shapes import BUILT_IN, shape_of
-from fumehood.scenes.staging import Look, Staging
 
 CARTON, TRINKET = "the carton", "the trinket"  # owners of geoms, spelled so that no role can be the same
 

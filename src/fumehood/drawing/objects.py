@@ -1,7 +1,7 @@
 """What stands on the shelf, and the carton that hides a thing."""
 
-from fumehood.scenes.geometry import Group, Numbers
-from fumehood.scenes.parts import BLACK, CARDBOARD, GREY, RED, STEEL, WHITE, YELLOW, Thing, curve, shape, sign
+from fumehood.drawing.geometry import Group, Numbers
+from fumehood.drawing.parts import BLACK, CARDBOARD, GREY, RED, STEEL, WHITE, YELLOW, Thing, curve, shape, sign
 
 _PORCELAIN, _NITRILE = (0.9, 0.86, 0.76), (0.3, 0.35, 0.95)
 

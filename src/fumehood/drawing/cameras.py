@@ -7,10 +7,10 @@ from itertools import product
 
 import numpy as np
 
-from fumehood.scenes.geometry import Numbers
-from fumehood.scenes.placement import LIFT, POST, SHELF_Y, SHELF_Z, Placement, Slot, bearing
-from fumehood.scenes.room import HOOD_TOP
-from fumehood.scenes.staging import Staging
+from fumehood.drawing.geometry import Numbers
+from fumehood.drawing.placement import LIFT, POST, SHELF_Y, SHELF_Z, Placement, Slot, bearing
+from fumehood.drawing.room import HOOD_TOP
+from fumehood.drawing.staging import Staging
 
 _ASPECT = 16 / 9
 _FILLED = 0.97  # the share of a view that its subject may take

@@ -1,8 +1,8 @@
 """Electrical devices."""
 
-from fumehood.scenes.geometry import Group, Numbers, around
-from fumehood.scenes.labels import tag_picture
-from fumehood.scenes.parts import (
+from fumehood.drawing.geometry import Group, Numbers, around
+from fumehood.drawing.labels import tag_picture
+from fumehood.drawing.parts import (
     BLACK,
     BLUE,
     GREY,
@@ -20,7 +20,7 @@ from fumehood.scenes.parts import (
     shape,
     sign,
 )
-from fumehood.scenes.small_things import capped_tube
+from fumehood.drawing.small_things import capped_tube
 
 _CORD, _COPPER, _CLEAR = (0.8, 0.8, 0.78), (1, 0.5, 0.15), (0.6, 0.8, 0.95, 0.2)
 

@@ -1,8 +1,8 @@
 """Small things of the front row: tubes, syringes, dishes, blades and thermometers."""
 
-from fumehood.scenes.geometry import GLASS, Group, around
-from fumehood.scenes.labels import scale_picture
-from fumehood.scenes.parts import BLACK, BLUE, ORANGE, RED, RIM, WATER, WHITE, Thing, printed_label, shape, sign, walls
+from fumehood.drawing.geometry import GLASS, Group, around
+from fumehood.drawing.labels import scale_picture
+from fumehood.drawing.parts import BLACK, BLUE, ORANGE, RED, RIM, WATER, WHITE, Thing, printed_label, shape, sign, walls
 
 _SILVER, _BLADE = (0.7, 0.72, 0.76), (0.64, 0.67, 0.72)
 

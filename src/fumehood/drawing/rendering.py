@@ -11,14 +11,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from PIL import Image
 
+from fumehood.drawing.assembly import CARTON, TRINKET, world_of
+from fumehood.drawing.geometry import SEE_THROUGH, World
+from fumehood.drawing.room import SIZES
+from fumehood.drawing.shapes import BUILT_IN, drawn_facts
+from fumehood.drawing.staging import Look, Staging
 from fumehood.errors import FumehoodError, require
 from fumehood.files import digest, file_digest
 from fumehood.records import Json
-from fumehood.scenes.assembly import CARTON, TRINKET, world_of
-from fumehood.scenes.geometry import SEE_THROUGH, World
-from fumehood.scenes.room import SIZES
-from fumehood.scenes.shapes import BUILT_IN, drawn_facts
-from fumehood.scenes.staging import Look, Staging
 
 LEAST_CUE_PIXELS = 400
 DRAWING_CODE = (

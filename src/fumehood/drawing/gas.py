@@ -1,7 +1,7 @@
 """The burner and the gas cylinders."""
 
-from fumehood.scenes.geometry import Group, Numbers, around
-from fumehood.scenes.parts import (
+from fumehood.drawing.geometry import Group, Numbers, around
+from fumehood.drawing.parts import (
     BLACK,
     BRASS,
     GREY,

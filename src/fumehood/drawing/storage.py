@@ -2,9 +2,9 @@
 
 import math
 
-from fumehood.scenes.geometry import Group, Numbers, around, radius_at
-from fumehood.scenes.labels import gauge_picture, label_picture
-from fumehood.scenes.parts import (
+from fumehood.drawing.geometry import Group, Numbers, around, radius_at
+from fumehood.drawing.labels import gauge_picture, label_picture
+from fumehood.drawing.parts import (
     BLACK,
     BLUE,
     GREY,
@@ -21,7 +21,7 @@ from fumehood.scenes.parts import (
     sign,
     walls,
 )
-from fumehood.scenes.small_things import used_syringe
+from fumehood.drawing.small_things import used_syringe
 
 _WASTE = (0.85, 0.6, 0.11)
 _TRAYS = {"blue": BLUE, "green": (0.1, 0.62, 0.2), "red": RED, "yellow": YELLOW}

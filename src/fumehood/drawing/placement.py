@@ -6,10 +6,10 @@ In metres, x runs to the right from the first zone's middle, y back from its fro
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from fumehood.drawing.parts import Shape
+from fumehood.drawing.shapes import ZONES, shape_of
+from fumehood.drawing.staging import Look, Staging
 from fumehood.errors import FumehoodError
-from fumehood.scenes.parts import Shape
-from fumehood.scenes.shapes import ZONES, shape_of
-from fumehood.scenes.staging import Look, Staging
 
 DEPTH, ROW_Y = 0.72, 0.25
 SHELF_Y, SHELF_Z, SHELF_DEPTH = 0.62, 0.34, 0.18

@@ -8,7 +8,7 @@ from xml.etree import ElementTree as Xml
 
 import numpy as np
 
-from fumehood.scenes.labels import steel_picture
+from fumehood.drawing.labels import steel_picture
 
 Numbers = Sequence[float]
 Profile = Sequence[tuple[float, float]]  # radius and height, from the bottom up

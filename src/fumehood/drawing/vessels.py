@@ -2,9 +2,9 @@
 
 import math
 
-from fumehood.scenes.contents import fill, fog, tint
-from fumehood.scenes.geometry import GLASS, Group, Numbers, Profile, around, radius_at
-from fumehood.scenes.parts import (
+from fumehood.drawing.contents import fill, fog, tint
+from fumehood.drawing.geometry import GLASS, Group, Numbers, Profile, around, radius_at
+from fumehood.drawing.parts import (
     BLACK,
     BLUE,
     CARDBOARD,
