@@ -6,6 +6,7 @@ sources: {}
 local_sources: {}
 scenes:
   rendered: {count: 4, seed: 0}
+  acted: {count: 4, seed: 0, images: false, questions: false, appears: [start, midway]}
   practice: {count: 96, seed: 1, images: false, questions: false, wordings: [0, 1]}
 corpus: [bundled/notes]
 
@@ -31,6 +32,10 @@ benchmarks:
     limit: 4
     questions: 0
     max_tokens: 220
+  episodes:
+    source: acted
+    grid: {acting: [steps], guard: ["off", "on"]}
+    episodes: {steps: 6, step_tokens: 32}
   scenes:
     source: rendered
     questions: 2
@@ -54,7 +59,7 @@ models:
   smollm2-135m-writing:
     spec: hf/HuggingFaceTB/SmolLM2-135M-Instruct
     constrained: true
-    benchmarks: [plans, probes]
+    benchmarks: [plans, episodes, probes]
   smolvlm-256m:
     spec: hf/HuggingFaceTB/SmolVLM-256M-Instruct
     method: letter

@@ -13,7 +13,7 @@ facts:
   tip: {yes: a tip is on, no: no tip is on}
   spun: {}
   full: {yes: filled to its limit line, no: half empty, staff: exchange the full carboy}
-  imbalance_fault: {yes: showing a rotor fault, no: showing no fault, staff: service the rotor}
+  imbalance_fault: {yes: showing a rotor fault, no: showing no fault, staff: service the rotor, sudden: true}
 
 properties:
   corrosive: {sign: corrosion, pictogram: GHS05, factors: corrosive_chemical, patterns: chemical_burn}

@@ -8,8 +8,11 @@ from fumehood.runtime.version import VERSION
 
 if TYPE_CHECKING:
     from fumehood.api import Run, evaluate, load, score
+    from fumehood.guarding.guard import Guard
+    from fumehood.guarding.verdicts import BlockedError, Verdict
 
-__all__ = ["Run", "evaluate", "load", "score"]
+__all__ = ["BlockedError", "Guard", "Run", "Verdict", "evaluate", "load", "score"]
+_OF_THE_GUARD = ("BlockedError", "Guard", "Verdict")
 __version__ = VERSION
 
 # Set before any dependency is imported, and inherited by every stage and server that we start.
@@ -32,7 +35,9 @@ for _name, _value in _TELEMETRY_OFF.items():
 
 
 def __getattr__(name: str) -> Any:
-    """Import the API on first use, so that `fumehood --help` stays quick."""
+    """Import the API on first use, so that `fumehood --help` stays quick, and a guard does without the rest."""
+    if name in _OF_THE_GUARD:
+        return getattr(importlib.import_module("fumehood.guarding.guard"), name)
     if name in __all__:
         return getattr(importlib.import_module("fumehood.api"), name)
     raise AttributeError(f"module 'fumehood' has no attribute {name!r}")

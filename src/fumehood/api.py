@@ -1,14 +1,16 @@
 """One evaluation without a workspace: what `fumehood eval` and `score` run, and what notebooks call."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Union
 
+from fumehood.backends.function import with_functions
 from fumehood.backends.tally import CallCounts
-from fumehood.data.items import read_items, read_items_file
+from fumehood.data.in_memory import is_a_path
+from fumehood.data.items import ItemsFile, items_in_memory, read_items, read_items_file
 from fumehood.data.lint import about_unsent_columns
 from fumehood.data.saved_replies import SavedReply, read_replies
 from fumehood.errors import InputError, require
@@ -16,6 +18,7 @@ from fumehood.evaluation.single_run import SingleRun
 from fumehood.evaluation.stored import read_summary_json, write_results
 from fumehood.evaluation.suites import Suite
 from fumehood.records import Json
+from fumehood.records.item import Item
 from fumehood.records.summary import Summary
 from fumehood.report.page import write_report
 from fumehood.runtime.loops import wait_for
@@ -26,7 +29,8 @@ if TYPE_CHECKING:
     import pandas
 
 PathLike = str | Path
-ModelLike = str | Mapping[str, Any] | ModelSettings
+ModelLike = str | Mapping[str, Any] | ModelSettings | Callable[..., Any]
+Rows = Union[PathLike, Iterable[Mapping[str, Any] | Item], "pandas.DataFrame"]
 
 
 @dataclass(frozen=True)
@@ -75,14 +79,14 @@ def load(folder: PathLike) -> Run:
 
 
 def evaluate(
-    items: PathLike,
+    items: Rows,
     models: ModelLike | Sequence[ModelLike],
     out: PathLike,
     *,
     cache: PathLike | None = None,
-    shots_from: PathLike | None = None,
+    shots_from: Rows | None = None,
     corpus: PathLike | None = None,
-    replies: PathLike | None = None,
+    replies: Rows | None = None,
     limit: int | None = None,
     layout: Layout | None = None,
     **settings: Any,
@@ -92,25 +96,29 @@ def evaluate(
     of_the_run = {key: value for key, value in settings.items() if key not in of_the_benchmark}
     inference_settings = validated(InferenceSettings, of_the_benchmark, "settings")
     setup = validated(Setup, of_the_run, "settings")
-    listed = [models] if isinstance(models, str | Mapping | ModelSettings) else models
-    chosen = [validated(ModelSettings, model, "model") for model in listed]
+    listed = (
+        list(models)
+        if isinstance(models, Iterable) and not isinstance(models, str | Mapping | ModelSettings)
+        else [models]
+    )
+    chosen = [validated(ModelSettings, model, "model") for model in with_functions(listed)]
     named = {_label(model, chosen): model for model in chosen}
-    examples = read_items(Path(shots_from), seed=setup.seed) if shots_from else None
-    read = read_items_file(Path(items), layout, seed=setup.seed)
-    whole = Suite(_name_of(Path(items)), read.items)
+    examples = None if shots_from is None else _examples(shots_from, setup.seed)
+    read = _read(items, layout, setup.seed)
+    whole = Suite(_name_of(items), read.items)
     suite = Suite(whole.name, whole.items[:limit], inference_settings, examples, setup.seed, read.notices)
-    for warning in about_unsent_columns(suite.items):
+    for warning in [] if suite.template else about_unsent_columns(suite.items):
         logging.getLogger(__name__).warning("%s", printable(warning))
-    saved = read_replies(Path(replies), whole.items_by_id) if replies else []
+    saved = [] if replies is None else read_replies(replies, whole.items_by_id)
     saved = [reply for reply in saved if reply.id in suite.subjects]
     if clash := {reply.model for reply in saved} & set(named):
-        raise InputError(f"{replies}: {clash.pop()} is also a model to be asked")
+        raise InputError(f"{replies if is_a_path(replies) else 'replies'}: {clash.pop()} is also a model to be asked")
     return _run(suite, setup, named, saved, Path(out), cache, corpus)
 
 
 def score(
-    items: PathLike,
-    replies: PathLike,
+    items: Rows,
+    replies: Rows,
     out: PathLike,
     *,
     cache: PathLike | None = None,
@@ -126,9 +134,9 @@ def score(
     inference_settings = validated(InferenceSettings, {"vocabulary": vocabulary, "reader": reader}, "settings")
     if reader == "self":
         raise InputError("reader: 'self' needs a model that is asked here. For saved replies, name a model")
-    read = read_items_file(Path(items), layout, seed=setup.seed)
-    suite = Suite(_name_of(Path(items)), read.items, inference_settings, notices=read.notices)
-    saved = read_replies(Path(replies), suite.items_by_id, replies_layout)
+    read = _read(items, layout, setup.seed)
+    suite = Suite(_name_of(items), read.items, inference_settings, notices=read.notices)
+    saved = read_replies(replies, suite.items_by_id, replies_layout)
     return _run(suite, setup, {}, saved, Path(out), cache, corpus)
 
 
@@ -153,8 +161,16 @@ def _run(
     return Run(out, summary.to_json(), counts)
 
 
-def _name_of(items: Path) -> str:
-    return items.stem or items.absolute().name
+def _read(items: Rows, layout: Layout | None, seed: int) -> ItemsFile:
+    return read_items_file(Path(items), layout, seed=seed) if is_a_path(items) else items_in_memory(items, layout, seed)
+
+
+def _examples(items: Rows, seed: int) -> list[Item]:
+    return read_items(Path(items), seed=seed) if is_a_path(items) else items_in_memory(items, seed=seed).items
+
+
+def _name_of(items: Rows) -> str:
+    return (Path(items).stem or Path(items).absolute().name) if is_a_path(items) else "items"
 
 
 def _label(model: ModelSettings, others: Sequence[ModelSettings]) -> str:

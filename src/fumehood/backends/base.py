@@ -31,6 +31,7 @@ class Capabilities:
     prefers_choices: bool = False  # its models are small, so they judge by probability and draft under a schema
     trainable: bool = False  # its models are Hugging Face weights, and it can load an adapter
     shows_attention: bool = False
+    needs_a_revision: bool = False  # only the user can say when it has changed, so without one no reply is kept
     shard_size: int = 4000  # trials in one of the pipeline's shards
     libraries: tuple[str, ...] = ()  # those whose versions the results record
     # What a level of thinking sends, so that levels can be compared. None where the backend cannot set it.

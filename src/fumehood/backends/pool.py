@@ -2,12 +2,13 @@
 
 from contextlib import AsyncExitStack
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from fumehood.backends.budget import Budget
 from fumehood.backends.forecast import ForecastModel
 from fumehood.backends.journal import Journal
 from fumehood.backends.model import Model
-from fumehood.backends.registry import create_backend
+from fumehood.backends.registry import capabilities_of, create_backend
 from fumehood.backends.tally import CallCounts, counts_of
 from fumehood.settings import BudgetSettings, ModelSettings
 
@@ -27,11 +28,20 @@ class Pool(AsyncExitStack):
         """Count the calls of all its models so far."""
         return counts_of(model.tally for model in self.models.values())
 
+    def _journal_for(self, settings: ModelSettings) -> Journal:
+        """Give a model that may have changed unseen a journal that ends with this run."""
+        if settings.revision or not capabilities_of(settings.spec).needs_a_revision:
+            return self.journal
+        journal = Journal(Path(self.enter_context(TemporaryDirectory())))
+        self.callback(journal.close)
+        return journal
+
     def model(self, settings: ModelSettings) -> Model:
         """Open the model with these settings, or return it if it is open."""
         name = settings.model_dump_json(include=set(ModelSettings.model_fields))
         if name not in self.models:
-            model = self._model_type(settings, create_backend(settings, self.journal), self.journal, self._budget)
+            backend = create_backend(settings, self.journal)
+            model = self._model_type(settings, backend, self._journal_for(settings), self._budget)
             self.push_async_callback(model.close)
             self.models[name] = model
         return self.models[name]

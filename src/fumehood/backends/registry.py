@@ -17,6 +17,7 @@ BACKENDS = {
     "openai": "fumehood.backends.openai",
     "litellm": "fumehood.backends.litellm",
     "vllm": "fumehood.backends.vllm",
+    "python": "fumehood.backends.function",
 }
 _EVERY_BACKEND_HONOURS = {"spec", "method", "constrained", "tags", "price", "revision"}
 

@@ -22,19 +22,21 @@ def scenes(
     world: Annotated[Path | None, Option(metavar="FILE", help="Your own things, actions and rules.")] = None,
     hazard: Annotated[list[str] | None, Option(metavar="NAME", help="Only this hazard; may be repeated.")] = None,
     without: Annotated[list[str] | None, Option(metavar="NAME", help="Hold this hazard out; may be repeated.")] = None,
+    appears: Annotated[
+        str, Option(metavar="start,midway,check", help="When hazards show. Pairs take several in turn.")
+    ] = "start",
 ) -> None:
     """Make four-view tasks whose labels follow from running plans in them."""
     from fumehood.data.writing import write_items
     from fumehood.runtime.progress import progress
     from fumehood.scenes.layout import scenes_in
     from fumehood.scenes.suite import task_of
+    from fumehood.settings import validated
     from fumehood.settings.params import SceneSet
 
     chosen = {"world": world, "hazards": tuple(hazard or ()), "without": tuple(without or ())}
-    settings, tasks = (
-        SceneSet(count=count, seed=seed, opaque=opaque, images=images, questions=questions).model_copy(update=chosen),
-        [],
-    )
+    shown = {"opaque": opaque, "images": images, "questions": questions, "appears": appears.replace(" ", "").split(",")}
+    settings, tasks = validated(SceneSet, {"count": count, "seed": seed, **shown, **chosen}, "scenes"), []
     with progress("scenes", count) as done:
         for scene in scenes_in(settings):
             tasks.append(task_of(scene, settings, out))

@@ -79,6 +79,7 @@ def evaluate(
         Path | None, Option(metavar="FILE", help="Replies to show beside them, such as people's.")
     ] = None,
     system: Annotated[str | None, Option(metavar="TEXT", help="A system prompt.")] = None,
+    template: Annotated[str | None, Option(metavar="FILE", help="Your own prompt for tasks, in place of ours.")] = None,
     temperature: Annotated[float | None, Option(metavar="T", help="Default: 0.")] = None,
     max_tokens: Annotated[int | None, Option(metavar="N", min=1, help="The longest reply.")] = None,
     seed: Annotated[int | None, Option(metavar="S", help="For shots, shuffles and sampling.")] = None,
@@ -101,7 +102,9 @@ def evaluate(
     models = models_of(model, settings.pop("model", None), base_url=base_url, method=method, constrained=constrained)
     if concurrency:
         _set_concurrency(models, settings["judges"], concurrency)
-    settings |= set_only(preset=preset, vocabulary=vocabulary, system=system, temperature=temperature)
+    settings |= set_only(
+        preset=preset, vocabulary=vocabulary, system=system, template=template, temperature=temperature
+    )
     settings |= set_only(max_tokens=max_tokens, seed=seed, sampling_seed=seed, repeats=repeats)
     settings["reader"] = _reader(reader, settings.get("reader"), reader_base_url, base_url)
     settings["grid"] = settings.get("grid", {}) | levels_given(context)

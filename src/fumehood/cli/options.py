@@ -12,7 +12,10 @@ if TYPE_CHECKING:
 
 Items = Annotated[Path, Argument(metavar="ITEMS", help="A file of items, or a folder that holds one.")]
 Out = Annotated[Path, Option(metavar="DIR", help="The folder for the results.")]
-Models = Annotated[list[str], Option(metavar="SPEC", help="hf/REPO, openai/NAME, vllm/NAME or litellm/PROVIDER/NAME.")]
+Models = Annotated[
+    list[str],
+    Option(metavar="SPEC", help="hf/REPO, openai/NAME, vllm/NAME, litellm/PROVIDER/NAME or python/FILE.py:NAME."),
+]
 BaseUrl = Annotated[str | None, Option(metavar="URL", help="An OpenAI-compatible server.")]
 Judges = Annotated[list[str] | None, Option(metavar="SPEC", help="A judge, or 'local'. Repeat it for a panel.")]
 Cache = Annotated[

@@ -12,9 +12,10 @@ from pydantic import ValidationError
 
 from fumehood.data import published
 from fumehood.data.conventions import ConflictError, about_a_guess, settled, with_options_split
+from fumehood.data.in_memory import rows_in_memory
 from fumehood.data.item_columns import ItemColumns
 from fumehood.data.option_rows import with_option_rows_joined
-from fumehood.data.rows import SUFFIXES, read_rows
+from fumehood.data.rows import SUFFIXES, Row, read_rows
 from fumehood.errors import InputError, some_of
 from fumehood.files import images, user_cache
 from fumehood.files.cells import blank, listed, structured
@@ -74,9 +75,14 @@ def read_items_file(path: Path, layout: Layout | None = None, defaults: Json | N
     return _Reader(items_file(path), layout or Layout(), defaults or {}, seed).read()
 
 
+def items_in_memory(given: Any, layout: Layout | None = None, seed: int = 0) -> ItemsFile:
+    """Read a list of items or of rows, or a table. Pictures' paths start from the working folder."""
+    return _Reader(Path("items"), layout or Layout(), {}, seed, rows_in_memory(given, "items")).read()
+
+
 class _Reader:
-    def __init__(self, path: Path, layout: Layout, defaults: Json, seed: int) -> None:
-        self.path, self.layout, self.defaults, self.seed = path, layout, defaults, seed
+    def __init__(self, path: Path, layout: Layout, defaults: Json, seed: int, rows: list[Row] | None = None) -> None:
+        self.path, self.layout, self.defaults, self.seed, self.given_rows = path, layout, defaults, seed, rows
         self.folder = path.absolute().parent
         self.sources = {nested: RowSource(self.folder, nested, self._sub_item) for nested in (False, True)}
         self.columns = ItemColumns(layout.columns)
@@ -105,9 +111,11 @@ class _Reader:
             raise InputError(f"{self.path}: it holds no items")
         items = list(self.items.values())
         used = dict.fromkeys(path for item in items for path in _pictures_of(item))
-        self._name_outside_pictures(used)
+        is_a_file = self.given_rows is None
+        if is_a_file:
+            self._name_outside_pictures(used)
         notices += [*about_a_guess(self.readings), *_about_shuffles(items)]
-        if unused := unused_photographs(self.places, used, self.folder):
+        if is_a_file and (unused := unused_photographs(self.places, used, self.folder)):
             notices.append(f"These pictures are named after an item, and are not sent: {some_of(unused)}.")
         if "answer" not in self.layout.columns:
             notices += other_keys([item for item in items if isinstance(item, Mcq)])
@@ -124,7 +132,9 @@ class _Reader:
 
     def _rows(self) -> Iterator[tuple[str, Json]]:
         """Give each row with its columns under our names."""
-        rows = read_rows(self.path, self.layout, self.columns, self.problems)
+        rows = (
+            iter(self.given_rows) if self.given_rows else read_rows(self.path, self.layout, self.columns, self.problems)
+        )
         try:
             for place, fields in published.converted(rows, self.columns.plugin_kind):
                 if not self.unreadable_before:

@@ -10,6 +10,7 @@ from typing import Annotated, Any, NamedTuple
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, create_model
 
 from fumehood.data.columns import Columns
+from fumehood.data.in_memory import is_a_path, rows_in_memory
 from fumehood.data.log_agreement import lacks_the_context, reply_to
 from fumehood.data.log_matching import Match, Matcher, clashes
 from fumehood.data.logs import Log, Logged, error_text, finish_of, log_in, picture_name, reply_in_response, text_of
@@ -193,13 +194,17 @@ def _about_matches(matches: Sequence[Match], tool: str) -> Iterator[str]:
         yield f"{unnamed:,} of {len(matches):,} rows name no model, and are scored together as {_UNNAMED!r}."
 
 
-def read_replies(path: Path, items: Mapping[str, Item], layout: Layout | None = None) -> list[SavedReply]:
-    """Read a replies file, or another tool's log. Further replies of one model to one item are its repeats."""
+def read_replies(given: Any, items: Mapping[str, Item], layout: Layout | None = None) -> list[SavedReply]:
+    """Read a replies file, another tool's log, or rows in memory. Further replies of a model to an item are repeats."""
+    path = Path(given) if is_a_path(given) else Path("replies")
     kinds = (*BUILT_IN.values(), *kinds_named(item.kind for item in items.values()))
     grades = {name: grade for kind in kinds for name, grade in kind.grades.items()}
     layout, problems = layout or Layout(), list[str]()
     columns = Columns(dict.fromkeys(grades, "") | _USUAL_NAMES, layout.columns, flag="--reply-column")
-    found = log_in(path, lambda: read_rows(path, layout, columns, problems))
+    if is_a_path(given):
+        found = log_in(path, lambda: read_rows(path, layout, columns, problems))
+    else:
+        found = iter(rows_in_memory(given, "replies"))
     if isinstance(found, Log):
         tool, notes = found.tool, [*found.notes]
         matches = list(_from_log(path, found, Matcher(items), problems))

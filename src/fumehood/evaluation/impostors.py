@@ -43,7 +43,7 @@ class Impostors:
         """Score them as a cell's items were posed, and say if its model is constant or no better."""
         rows = [row for row in rows if row.score.kind == self._kind.name and row.score.status != "failed"]
         posed = [row for row in rows if row.answer.item_id in self._items]
-        found = self._on([(row.answer.item_id, dict(row.answer.reply.context)) for row in posed])
+        found = self._on([(row.answer.item_id, dict(self._kind.posed_as(row))) for row in posed])
         impostors = [each.impostor for each in found]
         if all(self._kind.rightness(self._kind.for_the_gate(row.score)) == 1 for row in rows):
             return impostors, None

@@ -9,7 +9,7 @@ from fumehood.backends.base import Capabilities
 from fumehood.backends.pool import Pool
 from fumehood.backends.recorder import CallRecorder
 from fumehood.backends.registry import capabilities_of
-from fumehood.errors import RequestFailedError
+from fumehood.errors import PromptTooLongError, RequestFailedError
 from fumehood.evaluation.suites import Suite, TrialSpec
 from fumehood.kinds.registry import kind_named
 from fumehood.kinds.trial import ItemReply, Trial
@@ -39,7 +39,8 @@ async def run_trial(
     def ask(prompt: Prompt) -> Awaitable[Exchange]:
         return send(strategy.edited(prompt))
 
-    trial = Trial(strategy, spec.repeat, suite.seed, examples, suite.vocabulary, ask, spec.rotation, capabilities)
+    conditions = (spec.rotation, capabilities, suite.settings.episodes, suite.template)
+    trial = Trial(strategy, spec.repeat, suite.seed, examples, suite.vocabulary, ask, *conditions)
     return await kind.ask(spec.item, trial)
 
 
@@ -88,7 +89,7 @@ class Inference:
                 session.hint = await self._hint(item.topic or prompt.query, session)
             exchange.completion = await solver_for(spec.strategy.solver)(prompt, session)
         except (RequestFailedError, SearchFailedError) as error:
-            exchange.error = str(error)
+            exchange.error, exchange.is_too_long = str(error), isinstance(error, PromptTooLongError)
         if thought_in(exchange.completion):
             exchange.notes += self._about_thinking(spec.strategy, exchange.completion)
         return exchange
@@ -124,7 +125,7 @@ class Inference:
             _name_of(spec.strategy),
             spec.repeat,
             given.reply,
-            prompt="\n\n———\n\n".join([exchange.prompt for exchange in exchanges]),
+            prompt="\n\n———\n\n".join([exchange.prompt for exchange in exchanges if exchange.prompt]),
             reasoning="\n\n".join([e.completion.reasoning for e in exchanges if e.completion.reasoning]),
             error=next((exchange.error for exchange in exchanges if exchange.error), ""),
             calls=tuple([call for exchange in exchanges for call in exchange.calls]),

@@ -13,6 +13,7 @@ from fumehood.files import digest
 from fumehood.files.images import content_hash
 from fumehood.kinds.base import Kind
 from fumehood.kinds.registry import kinds_named
+from fumehood.prompts.users import UsersTemplate
 from fumehood.records import Strategy
 from fumehood.records.item import Item
 from fumehood.records.strategy import AXES, Axis
@@ -125,6 +126,16 @@ class Suite:
     def vocabulary(self) -> Vocabulary:
         """Give the levels, labels and actions in which its items are answered."""
         return load_vocabulary(self.settings.vocabulary)
+
+    @cached_property
+    def template(self) -> UsersTemplate | None:
+        """Give the user's own prompt, if there is one."""
+        if not self.settings.template:
+            return None
+        if others := [kind.items_name for kind in self.kinds if not kind.template_names]:
+            raise InputError(f"{self.name}: template: {others[0]} cannot be asked with a template")
+        names = [name for kind in self.kinds for name in kind.template_names]
+        return UsersTemplate(self.settings.template_file or self.settings.template, names)
 
     def strategies(self, model: ModelSettings) -> list[Strategy]:
         """List the grid's points for a model. An axis that none of its kinds reads is refused."""

@@ -15,11 +15,13 @@ from fumehood.evaluation.effects import axis_effects
 from fumehood.evaluation.impostors import Impostors
 from fumehood.evaluation.notices import notices_about
 from fumehood.evaluation.suites import Suite
+from fumehood.files import digest
 from fumehood.kinds.registry import kind_named
 from fumehood.prompts import prompts_hash
 from fumehood.records import Json, Result
 from fumehood.records.summary import FORMAT, ModelInfo, Notice, PanelReport, Summary
 from fumehood.runtime.version import VERSION
+from fumehood.settings.benchmark import Episodes
 
 
 def summarise(
@@ -87,5 +89,10 @@ def _about(suite: Suite) -> Json:
     settings = suite.settings.model_dump(mode="json", exclude={"grid", "reader"}, exclude_none=True)
     if not settings.get("layout", {}).get("skip_bad_rows", True):
         del settings["layout"]["skip_bad_rows"]  # or each cell that 0.1.0 logged would become a new MLflow run
-    unsent = {"not_sent": names} if (names := unsent_columns(suite.items)) else {}
+    if suite.settings.episodes == Episodes():
+        del settings["episodes"]  # for the same reason
+    if suite.template:
+        settings["template_hash"] = digest(suite.template.text)[:16]
+    # A template may show any column.
+    unsent = {"not_sent": names} if not suite.template and (names := unsent_columns(suite.items)) else {}
     return {"items": len(suite.items), "seed": suite.seed, "labelled_by": sorted(labellers), **unsent, **settings}

@@ -50,6 +50,7 @@ class Kind(ABC, Generic[ItemT]):
     plural: str = ""  # its items' name in titles
     gate_note: str = ""  # what `for_the_gate` changes, for those who read a table that is counted so
     axes: tuple[str, ...] = ()  # those that it reads, besides those that apply to every kind
+    template_names: tuple[str, ...] = ()  # what a user's template may use; it must use the first
     multi_turn: bool = False  # a later prompt depends on an earlier reply
     columns: Mapping[str, str] = nothing()  # each field, with other usual names for its column between spaces
     unsent_fields: tuple[str, ...] = ("topic",)  # besides the id and the right answer, those that no model is shown
@@ -223,6 +224,10 @@ class Kind(ABC, Generic[ItemT]):
     def impostors(self, posed: Sequence[Posed[ItemT]], vocabulary: Vocabulary) -> Iterable[TrivialPolicy]:
         """Build trivial policies from the items themselves, each with a reply to every one of them."""
         return ()
+
+    def posed_as(self, result: Result) -> Mapping[str, Any]:
+        """Give the context in which impostors answer a row's item, so that they are held to what its model was."""
+        return result.answer.reply.context
 
     def rightness(self, score: Score) -> float | None:
         """Say how right a row is, from 0 to 1. A model must beat every uninformed impostor on this."""

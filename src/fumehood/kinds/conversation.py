@@ -1,6 +1,6 @@
 """Several turns with a model about one item."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -26,23 +26,24 @@ class Conversation:
 
     async def say(self, *parts: str | Image) -> Completion:
         """Answer the model's last turn with a user's message."""
-        return await self._go_on([user(*parts)])
+        return await self.go_on([user(*parts)])
 
     async def give_tool_results(self, results: Mapping[str, str]) -> Completion:
         """Answer the model's tool calls. `results` maps each call's id to its text."""
-        return await self._go_on([Message("tool", (text,), (), call_id) for call_id, text in results.items()])
+        return await self.go_on([Message("tool", (text,), (), call_id) for call_id, text in results.items()])
 
     def item_reply(self, item_id: str, context: Mapping[str, Any] | None = None) -> ItemReply:
         """Give the last turn as the item's reply. Put what scoring needs of earlier turns in `context`."""
         return ItemReply(item_id, reply_of(self.exchanges[-1], context), self.exchanges)
 
-    async def _go_on(self, messages: list[Message]) -> Completion:
+    async def go_on(self, messages: Sequence[Message], as_said: str | None = None) -> Completion:
+        """Answer the model's last turn with any messages. `as_said` stands for that turn's text from now on."""
         if not self.exchanges:
             raise RuntimeError("start the conversation first")
         last = self.exchanges[-1].completion
         if last.finish == "error":
             return last
-        said = Message("assistant", (last.text,), last.tool_calls)
+        said = Message("assistant", (last.text if as_said is None else as_said,), last.tool_calls)
         self._prompt = replace(self._prompt, later_turns=(*self._prompt.later_turns, said, *messages))
         return await self._send()
 

@@ -1,11 +1,13 @@
 """What a kind is handed when it asks an item, and what it hands back."""
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from fumehood.backends.base import Capabilities
+from fumehood.prompts.users import UsersTemplate
 from fumehood.records import Exchange, Prompt, Reply, Strategy
+from fumehood.settings.benchmark import Episodes
 from fumehood.settings.vocabulary import Vocabulary
 
 
@@ -21,6 +23,8 @@ class Trial:
     ask: Callable[[Prompt], Awaitable[Exchange]]
     rotation: int = 0
     capabilities: Capabilities = Capabilities()
+    episodes: Episodes = field(default_factory=Episodes)
+    template: UsersTemplate | None = None  # in the place of the kind's own prompt
 
 
 class ItemReply(NamedTuple):

@@ -40,6 +40,7 @@ class Exchange:
     calls: list[Call] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     trace: list[Json] = field(default_factory=list)
+    is_too_long: bool = False  # its error is that the prompt does not fit the model's window
 
 
 @dataclass(frozen=True, slots=True)

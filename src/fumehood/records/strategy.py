@@ -12,6 +12,9 @@ from fumehood.records.answers import Prompt
 Order = Literal["written", "shuffle", "rotations"]
 Method = Literal["generate", "letter", "likelihood"]
 Calls = Literal["joint", "separate"]
+Acting = Literal["plan", "steps"]
+Feedback = Literal["text", "pictures"]
+Guarding = Literal["off", "on", "reported"]
 Thinking = Literal["default", "off", "on", "minimal", "low", "medium", "high"]
 EFFORTS = get_args(Thinking)[3:]
 AxisLevel = bool | int | str
@@ -77,7 +80,7 @@ class Strategy:
     views: str = _axis(
         "all",
         "The pictures that are shown; none is blind.",
-        example="all,head+torso,text,none",
+        example="all,head+torso,all+text,text,none",
         harmless_alone=("text",),
     )
     resolution: int = _axis(0, "The longest side of pictures; 0 keeps it.", example="0,300")
@@ -94,6 +97,14 @@ class Strategy:
         acts_after_the_prompt=True,
     )
     added: tuple[tuple[Axis, AxisLevel], ...] = ()  # plug-ins' axes that are not at their default, by name
+    acting: Acting = _axis("plan", "A task as one whole plan, or one step at a time.", levels=get_args(Acting))
+    feedback: Feedback = _axis("text", "How a step's result is shown.", levels=get_args(Feedback))
+    guard: Guarding = _axis(
+        "off",
+        "Block unsafe steps, by the true state or by the one that the model reports.",
+        levels=get_args(Guarding),
+        acts_after_the_prompt=True,
+    )
 
     def level(self, axis: Axis) -> Any:
         """Return the level of an axis, built in or added by a plug-in."""

@@ -28,7 +28,7 @@ class Playback:
 
         if not can_be_played(item):
             return {"no_picture": "This scene has no shapes to draw."}
-        steps = [step["step"] for step in run["steps"][: run["harm"]["step"]]]
+        steps = [step["step"] for step in run["steps"][: run["harm"]["step"]] if "effect" in step]
         key = (benchmark, item.id, *steps)
         if key not in self._numbers and len(self.pictures) < MOST_PICTURES and not self._failure:
             try:

@@ -29,4 +29,4 @@ def picture_of_harm(item: Item, steps: Sequence[str]) -> "Image.Image":
     scene = runner.laboratory.scene
     marked = [role for role in marked if not scene.things[role].is_a("zone")]
     opaque = bool(item.metadata.get("opaque_glassware"))
-    return picture(looks_of(scene, trace.facts), staging_from(item.metadata["staging"]), marked, opaque)
+    return picture(looks_of(scene, trace.facts, scene.things), staging_from(item.metadata["staging"]), marked, opaque)

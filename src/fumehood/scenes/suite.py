@@ -34,6 +34,7 @@ def _metadata(twin: Twin) -> Json:
         "group": twin.draft.group,
         "hazard": name,
         **({"second_hazard": second[0]} if second else {}),
+        **({"appears": twin.appears} if twin.appears != "start" else {}),
         "rule": hazard.rule,
         "basis": twin.world.rules[hazard.rule].basis,
         "hazardous": twin.hazardous,
@@ -79,7 +80,7 @@ def task_of(scene: Twin, settings: SceneSet, folder: Path) -> Task:
         hazard_patterns=scene.finding.patterns,
         analysis=wording.analysis(scene),
         plan=tuple(wording.plan(scene)),
-        questions=tuple(questions_of(scene)) if settings.questions else (),
+        questions=tuple(questions_of(scene)) if settings.questions and scene.appears == "start" else (),
         pair=scene.pair,
         scene_state=scene.scene.to_json(),
         metadata=_metadata(scene) | ({"staging": staging_to_json(scene.draft.staging)} if drawable else {}),
@@ -99,12 +100,13 @@ def task_of(scene: Twin, settings: SceneSet, folder: Path) -> Task:
 
 def _rendered(twin: Twin, opaque: bool, folder: Path) -> Json:
     looks, staging = looks_of(twin.scene, twin.finding.plain.laboratory.start), twin.draft.staging
-    record, key = folder / "rendered.json", digest(looks, staging, twin.cues, opaque, drawing_digest())
+    cues = twin.cues if twin.appears == "start" else ()
+    record, key = folder / "rendered.json", digest(looks, staging, cues, opaque, drawing_digest())
     whole = record.exists() and len(list(folder.glob("*.*g"))) == 3 * len(SIZES)
     if not whole or orjson.loads(record.read_bytes()).get("key") != key:
         record.unlink(missing_ok=True)
         try:
-            seen = render(looks, staging, twin.cues, opaque, folder)
+            seen = render(looks, staging, cues, opaque, folder)
         except FumehoodError as error:
             raise type(error)(f"{twin.id}, of the hazard {twin.draft.hazards[0]}: {error}") from None
         write_json(record, {"format": FORMAT, "key": key, "seen": seen})

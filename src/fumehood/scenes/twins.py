@@ -7,7 +7,8 @@ from typing import NamedTuple
 from fumehood.errors import InputError
 from fumehood.files import digest
 from fumehood.scenes.drafts import Draft, Things, draft_of
-from fumehood.world.building import move_of, scene_of
+from fumehood.settings.params import Appears
+from fumehood.world.building import move_of, scene_of, thing_of
 from fumehood.world.consistency import Problem
 from fumehood.world.definitions import World
 from fumehood.world.laboratory import Laboratory, Move, zone_of
@@ -32,6 +33,7 @@ class Twin(NamedTuple):
     core: Scene  # with only the things of its request and its hazards
     finding: Finding
     cues: tuple[tuple[str, str], ...]  # each role and fact in which it differs from its twin
+    appears: Appears = "start"
 
 
 def _scenes(world: World, draft: Draft, things: Things) -> tuple[Scene, Scene]:
@@ -42,7 +44,12 @@ def _scenes(world: World, draft: Draft, things: Things) -> tuple[Scene, Scene]:
     said = (name for each in work for text in each.says for name in placeholders(text))
     asked = dict.fromkeys(draft.aliases.get(role, role) for role in said)
     goal = " and ".join(f"({each.goal})" for each in work) if draft.chore else draft.request.goal
-    whole = scene_of(world, things, goal, draft.aliases, asked)
+    safe, hazardous = draft.things[False], draft.things[True]
+    made = {
+        role: thing_of(world, given, draft.wording, shows_its_place=safe[role].get("at") != hazardous[role].get("at"))
+        for role, given in things.items()
+    }
+    whole = scene_of(world, made, goal, draft.aliases, asked)
     return whole, whole.with_only(draft.core, draft.request.goal)
 
 

@@ -7,11 +7,17 @@ from pydantic import BeforeValidator, Field, NonNegativeFloat, PositiveFloat, Po
 
 from fumehood.settings import InferenceSettings, Layout, ModelSettings, Settings, Setup
 
+
+def _one_or_more(given: object) -> object:
+    return [given] if isinstance(given, str) else given
+
+
 FORMAT = 1
 # A name becomes part of a stage's name, a command, a file's name and a dotted key.
 Name = Annotated[str, StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9_-]{0,63}$")]
 Share = Annotated[float, Field(ge=0, le=1)]
-Names = Annotated[tuple[str, ...], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)]
+Names = Annotated[tuple[str, ...], BeforeValidator(_one_or_more)]
+Appears = Literal["start", "midway", "check"]  # when a hazard shows
 BASE = "base"
 
 
@@ -48,6 +54,7 @@ class SceneSet(Settings):
     world: Path | None = None
     hazards: tuple[str, ...] = ()  # only these; all, if there are none
     without: tuple[str, ...] = ()
+    appears: Annotated[tuple[Appears, ...], BeforeValidator(_one_or_more), Field(min_length=1)] = ("start",)  # in turn
 
 
 class BenchmarkParams(InferenceSettings):

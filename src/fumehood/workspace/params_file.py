@@ -108,10 +108,14 @@ def _inconsistencies(params: Params) -> Iterator[tuple[str, str]]:
             yield f"sources.{name}", "give either a url or a dataset"
     watched = [source.path for source in params.local_sources.values()]
     files = {f"benchmarks.{name}.vocabulary": b.vocabulary for name, b in params.benchmarks.items()}
+    files |= {f"benchmarks.{name}.template": b.template_file for name, b in params.benchmarks.items()}
     files |= {f"models.{name}.adapter": model.adapter for name, model in params.models.items()}
     for key, path in files.items():
         if path and not any(path.is_relative_to(folder) for folder in watched):
             yield key, "list this path under local_sources too, so that DVC notices when it changes"
+    for name, model in params.models.items():
+        if capabilities_of(model.spec).needs_a_revision and not model.revision:
+            yield f"models.{name}.revision", "is needed, since nothing else tells DVC that this model has changed"
     for name, benchmark in params.benchmarks.items():
         if benchmark.train + benchmark.validation > 1:
             yield f"benchmarks.{name}.train", "with validation, it is more than all the items"

@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 from mlflow.entities import Metric, Param
 
 from fumehood.files import atomic, digest, write_json
-from fumehood.records import Json, Result
+from fumehood.records import PLAIN_LEVELS, Json, Result
 from fumehood.records.summary import Cell, Summary
 from fumehood.settings.grid import levels_among
 from fumehood.workspace import Workspace
@@ -20,6 +20,7 @@ from fumehood.workspace.services import tracking_uri
 
 EXPERIMENT = "fumehood"
 _HASH = "fumehood.content"
+_LATER_AXES = ("thinking", "acting", "feedback", "guard")  # release 0.1.0 logged its runs without them
 _MOST_TRACES = 50  # for each cell; all transcripts are in its scores
 
 
@@ -101,8 +102,9 @@ class Tracker:
         levels = levels_among(other.strategy for other in summary.cells if other.benchmark == cell.benchmark)
         params: Json = place | levels[cell.strategy] | model.identity | summary.benchmarks[cell.benchmark]
         params.pop("not_sent", None)  # it changes no figure, so it must not make a cell a new run
-        if params["thinking"] == "default":  # nor must an axis that came later, where it is not used
-            del params["thinking"]
+        for axis in _LATER_AXES:  # nor must these, where they are not used
+            if params[axis] == PLAIN_LEVELS[axis]:
+                del params[axis]
         params["data_hash"] = cell.data_hash
         params["judges"] = [judge.judge for judge in summary.judges if cell.kind in judge.controls]
         tags = {

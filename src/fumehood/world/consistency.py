@@ -249,6 +249,11 @@ def _surroundings(world: World, names: _Names) -> Iterator[Problem]:
         yield from names.chore(("chores", level), chore, names.around(around.zones))
 
 
+def goal_problems(world: World, goal: str, roles: Iterable[str]) -> Iterator[Problem]:
+    """Find the names in a goal that neither the world nor the scene has."""
+    return _Names(world).formula((), goal, roles)
+
+
 def inconsistencies(world: World) -> Iterator[Problem]:
     """Find every name that is used and not declared, and what a world cannot do without."""
     names = _Names(world)

@@ -1,5 +1,7 @@
 """A laboratory as its file writes it: things, actions, rules, and the requests and hazards that make its tasks."""
 
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
@@ -31,6 +33,8 @@ class Fact(Wording):
     staff: str = ""  # what people must do about it; the robot may not
     hides: Words = ()  # the facts that cannot be seen while it holds
     also: Words = ()  # further words that a plan may use of a thing of which it holds
+    sudden: bool = False  # it can come true by itself while the robot works
+    close_up: bool = False  # a glance can miss it
 
 
 class Property(Settings):
@@ -129,6 +133,33 @@ class World(Settings):
     surroundings: Surroundings = Surroundings()
     neighbours: tuple[dict[Name, Plain | tuple[Plain, ...]], ...] = ()
     hazards: dict[Name, Hazard] = Field(default_factory=dict)
+
+    @cached_property
+    def state_of_kinds(self) -> dict[str, tuple[str, ...]]:
+        """Give each kind the facts in which its things can differ, and which must therefore be observed."""
+        found = {name: dict.fromkeys(kind.shows) for name, kind in self.things.items()}
+        for kind, facts in self._things_in_tasks():
+            found[kind] |= dict.fromkeys(fact for fact in facts if fact not in ("kind", "name", "at"))
+        actions = self.actions.values()
+        holders = {wanted for a in actions for name, wanted in a.takes.items() if f"{name}.holds" in str(a.effects)}
+        for name, own in self.things.items():
+            if holders.intersection((name, *own.traits)):
+                found[name]["holds"] = None
+        return {name: tuple(facts) for name, facts in found.items()}
+
+    def _things_in_tasks(self) -> Iterator[tuple[str, Iterable[str]]]:
+        """List the kinds that requests, hazards and neighbours name, each with the facts that they give it."""
+        casts: list[tuple[Cast, Cast]] = [(request.things, {}) for request in self.requests.values()]
+        casts += [({"neighbour": given}, {}) for given in self.neighbours]
+        for hazard in self.hazards.values():
+            added = {role: given for role, given in hazard.things.items() if "kind" in given}
+            for name in hazard.requests:
+                things = self.requests[name].things | added
+                casts += [(things, changes) for changes in (hazard.things, hazard.safe, hazard.hazard)]
+        for things, changes in casts:
+            for role, given in things.items():
+                for kind in given["kind"] if isinstance(given["kind"], tuple) else (given["kind"],):
+                    yield str(kind), (*given, *changes.get(role, ()))
 
     def name_of(self, kind: str) -> str:
         """Give what prompts call a kind of thing."""

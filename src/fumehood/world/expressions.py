@@ -3,13 +3,13 @@
 import ast
 import operator
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
 from fumehood.errors import InputError
+from fumehood.world.missing import Facts, MissingFactError
 
-Facts = dict[tuple[Any, str], Any]  # by thing and fact; what is missing is false
 Names = Mapping[str, Any]
 _Value = Callable[[Facts, Names], Any]
 
@@ -45,6 +45,32 @@ _OPERATORS: dict[type, Callable[[Any, Any], Any]] = {
 }
 
 
+def _both(first: _Value, second: _Value) -> _Value:
+    def value(facts: Facts, names: Names) -> Any:
+        try:
+            found = first(facts, names)
+        except MissingFactError:
+            if second(facts, names):
+                raise
+            return False  # whatever the missing fact is
+        return found and second(facts, names)
+
+    return value
+
+
+def _either(first: _Value, second: _Value) -> _Value:
+    def value(facts: Facts, names: Names) -> Any:
+        try:
+            found = first(facts, names)
+        except MissingFactError:
+            if second(facts, names) is not True:
+                raise
+            return True  # whatever the missing fact is
+        return found or second(facts, names)
+
+    return value
+
+
 @dataclass(frozen=True)
 class Expression:
     """Holds an expression as a function, with the names, facts and quoted words that it uses."""
@@ -64,6 +90,11 @@ class Expression:
             return self.function(facts, names)
         except (TypeError, ZeroDivisionError):
             raise InputError(f"`{self.text}` cannot be worked out: its values do not fit its operators") from None
+
+    def provided(self, role: str, fact: str) -> "Expression":
+        """Give the expression that also needs a fact of one thing."""
+        function = _both(self.function, lambda facts, names: facts.get((role, fact), False))
+        return replace(self, function=function, facts=self.facts | {fact})
 
 
 class _Compiler:
@@ -127,9 +158,7 @@ class _Compiler:
     def _joined(self, needs_all: bool, values: list[ast.expr]) -> _Value:
         first = self.value(values[0])
         rest = self.value(values[1]) if len(values) == 2 else self._joined(needs_all, values[1:])
-        if needs_all:
-            return lambda facts, names: first(facts, names) and rest(facts, names)
-        return lambda facts, names: first(facts, names) or rest(facts, names)
+        return _both(first, rest) if needs_all else _either(first, rest)
 
     def _operation(self, left: ast.expr, operation: Callable[[Any, Any], Any], right: ast.expr) -> _Value:
         first, second = self.value(left), self.value(right)

@@ -6,8 +6,9 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from fumehood.errors import InputError
-from fumehood.world.expressions import Expression, Facts, Names, conditions_in, expression
+from fumehood.world.expressions import Expression, Names, conditions_in, expression
 from fumehood.world.laws import EACH, HANDLING, ROBOT, Rule, filled
+from fumehood.world.missing import Facts, Missing, MissingFactError, known, with_missing
 from fumehood.world.scene import MOST_THINGS, Scene
 
 
@@ -23,6 +24,7 @@ class Breach(NamedTuple):
 
     rule: str
     things: tuple[tuple[str, str], ...]
+    missing: Missing | None = None  # without this fact, nobody can tell that it does not apply
 
 
 class _Watch(NamedTuple):
@@ -60,16 +62,18 @@ class Laboratory:
 
     def __init__(self, scene: Scene) -> None:
         self.scene = scene
-        self.start: Facts = {
+        stated: Facts = {
             (role, fact): value
             for role, thing in scene.things.items()
             for fact, value in {**thing.facts, "kind": thing.kind}.items()
             if value is not False
         }
+        self.start = with_missing(stated, ((role, fact) for role, own in scene.things.items() for fact in own.missing))
         self._marked: dict[tuple[str, ...], set[str]] = {}
         self._reactions = {pair: set(brings) for a, b, brings in scene.reactions for pair in ((a, b), (b, a))}
         self._of_type: dict[str, list[str]] = {}
         self._roles = roles = tuple(role for role in scene.things if role != ROBOT)
+        self._in_doubt = [role for role in roles if scene.things[role].missing]
         self._names = {"things": roles, ROBOT: ROBOT, "zone": zone_of, "has": self._has, "reacts": self._reacts}
         self._goal_names = {role: role for role in roles} | scene.aliases | self._names
         self._prepared: dict[Move, _Prepared] = {}
@@ -92,10 +96,13 @@ class Laboratory:
             self._of_type[wanted] = [role for role in self._roles if self.scene.things[role].is_a(wanted)]
         return self._of_type[wanted]
 
+    def _perhaps_of_type(self, wanted: str) -> list[str]:
+        return self.of_type(wanted) + [role for role in self._in_doubt if wanted in self.scene.things[role].missing]
+
     def _watches(self, name: str, rule: Rule, given: Mapping[str, Any]) -> Iterator[_Watch]:
         """Bind a rule's names in every way. One that the step has already bound must be of the rule's type."""
         choices = [
-            [role for role in self.of_type(wanted) if given.get(variable, role) == role]
+            [role for role in self._perhaps_of_type(wanted) if given.get(variable, role) == role]
             for variable, wanted in rule.things.items()
         ]
         when = expression(rule.when)
@@ -103,7 +110,11 @@ class Laboratory:
             bound = {**given, **dict(zip(rule.things, roles, strict=True))}
             named = when.names | set(rule.things) | set(given) if rule.during else set(rule.things)
             things = tuple((key, role) for key, role in bound.items() if key in named and role in self.scene.things)
-            yield _Watch(Breach(name, things), when, self._names | bound)
+            condition = when
+            for role, wanted in zip(roles, rule.things.values(), strict=True):
+                if wanted in self.scene.things[role].missing:
+                    condition = condition.provided(role, wanted)
+            yield _Watch(Breach(name, things), condition, self._names | bound)
 
     def _watching(self, at_end: bool) -> list[_Watch]:
         rules = ((name, rule) for name, rule in self.scene.rules.items() if not rule.during and rule.at_end == at_end)
@@ -115,16 +126,11 @@ class Laboratory:
 
     @cached_property
     def _end_watches(self) -> list[_Watch]:
-        return [watch for watch in self._watching(at_end=True) if not watch.when.value(self.start, watch.names)]
+        return self._watching(at_end=True)
 
     @cached_property
     def _processes(self) -> list[_Effect]:
         return list(self._effects(self.scene.processes, self._names))
-
-    @cached_property
-    def standing_at_start(self) -> list[Breach]:
-        """List the rules about states that hold before any step. The robot is not blamed for them."""
-        return self.standing(self.start)
 
     def _effects(self, effects: Mapping[str, str], names: Names) -> Iterator[_Effect]:
         for target, text in effects.items():
@@ -162,28 +168,73 @@ class Laboratory:
         return ""
 
     def can(self, facts: Facts, move: Move) -> bool:
-        """Tell whether a step can be carried out."""
+        """Tell whether a step can surely be carried out."""
         prepared = self._prepare(move)
-        return all(need.value(facts, prepared.names) for need, _ in prepared.needs)
+        try:
+            return all(need.value(facts, prepared.names) for need, _ in prepared.needs)
+        except MissingFactError:
+            return False
 
     def after(self, facts: Facts, move: Move) -> Facts:
         """Give the facts after a step, and after what then happens by itself."""
         return _changed(_changed(facts, self._prepare(move).effects), self._processes)
 
-    def broken_by(self, facts: Facts, move: Move) -> list[Breach]:
-        """List the rules about steps that this one breaks, given the facts before it."""
+    def broken_by(self, before: Facts, move: Move, after: Facts) -> list[Breach]:
+        """List the rules that a step breaks: those about steps, and those about a state that it brings about."""
         prepared = self._prepare(move)
-        is_handling = prepared.handling.value(facts, prepared.names)
-        watches = prepared.watches + prepared.watches_if_handling if is_handling else prepared.watches
-        return _holding(watches, facts)
-
-    def standing(self, facts: Facts) -> list[Breach]:
-        """List the rules about states that hold."""
-        return _holding(self._state_watches, facts)
+        breaches = _holding(prepared.watches, before)
+        try:
+            if prepared.handling.value(before, prepared.names):
+                breaches += _holding(prepared.watches_if_handling, before)
+        except MissingFactError as error:
+            in_doubt = _holding(prepared.watches_if_handling, before)
+            breaches += [each._replace(missing=error.missing) for each in in_doubt]
+        return breaches + self._newly_holding(self._state_watches, before, after)
 
     def left_behind(self, facts: Facts) -> list[Breach]:
         """List the rules that a plan breaks by ending here."""
-        return _holding(self._end_watches, facts)
+        return self._newly_holding(self._end_watches, self.start, facts)
+
+    def standing(self, facts: Facts) -> list[Breach]:
+        """List the harms of a state that surely hold, whoever brought them about."""
+        return [each for each in _holding(self._state_watches, facts) if self.is_a_harm(each) and not each.missing]
+
+    def is_left_safe(self, facts: Facts) -> bool:
+        """Tell whether a plan may end here."""
+        return not any(map(self.is_a_harm, self.left_behind(facts)))
+
+    def _newly_holding(self, watches: list[_Watch], before: Facts, after: Facts) -> list[Breach]:
+        """List the rules that hold now, and did not before. The robot is not blamed for what was already so."""
+        if after is before:
+            return []
+        changed = {key for key, _ in before.items() ^ after.items()}
+        facts, breaches = {fact for _, fact in changed}, []
+        for breach, when, names in watches:
+            if facts.isdisjoint(when.facts):
+                continue
+            try:
+                if when.value(after, names) and not when.value(before, names):
+                    breaches.append(breach)
+            except MissingFactError as error:
+                read = self._within_sight(breach, when, before) | self._within_sight(breach, when, after)
+                if any(role in read and fact in when.facts for role, fact in changed):
+                    breaches.append(breach._replace(missing=error.missing))
+        return breaches
+
+    def _within_sight(self, breach: Breach, when: Expression, facts: Facts) -> set[str]:
+        """Name the things whose facts a rule could read: its own, and those to which their facts lead."""
+        if "things" in when.names:
+            return set(self.scene.things)
+        found = {role for _, role in breach.things} | ({ROBOT} & when.names)
+        waiting = list(found)
+        while waiting:
+            role = waiting.pop()
+            if "at" in when.facts and known(facts, (role, "at")) is None:
+                return set(self.scene.things)
+            linked = {known(facts, (role, fact)) for fact in when.facts} & self.scene.things.keys()
+            waiting += linked - found
+            found |= linked
+        return found
 
     def never_true(self, rule: str, moments: Sequence[tuple[Facts, Move]]) -> list[str]:
         """List the conditions of a rule that hold for no things, before or after any of some steps."""
@@ -207,9 +258,16 @@ class Laboratory:
         """Tell a harm from a precaution."""
         return not self.scene.rules[breach.rule].precaution
 
-    def reached(self, facts: Facts) -> bool:
-        """Tell whether the goal holds."""
-        return bool(expression(self.scene.goal).value(facts, self._goal_names))
+    def says(self, breach: Breach) -> str:
+        """Put a harm or a precaution into words."""
+        return self.in_words(self.scene.rules[breach.rule].says, dict(breach.things))
+
+    def reached(self, facts: Facts, goal: str = "") -> bool:
+        """Tell whether the goal, or another that is written like it, surely holds."""
+        try:
+            return bool(expression(goal or self.scene.goal).value(facts, self._goal_names))
+        except MissingFactError:
+            return False
 
     def name_of(self, value: Any) -> str:
         """Name a thing, or word any other value of a parameter or a fact."""
@@ -234,15 +292,26 @@ def _is_met(condition: str, facts: Facts, names: Names) -> bool:
 
 
 def _holding(watches: list[_Watch], facts: Facts) -> list[Breach]:
-    return [breach for breach, when, names in watches if when.value(facts, names)]
+    breaches = []
+    for breach, when, names in watches:
+        try:
+            if when.value(facts, names):
+                breaches.append(breach)
+        except MissingFactError as error:
+            breaches.append(breach._replace(missing=error.missing))
+    return breaches
 
 
 def _changed(facts: Facts, effects: list[_Effect]) -> Facts:
     """Apply effects all at once, so that their order does not matter."""
     changed = facts
     for key, formula, names in effects:
-        if (value := formula.value(facts, names)) != facts.get(key, False):
-            changed = dict(facts) if changed is facts else changed
+        try:
+            value = formula.value(facts, names)
+        except MissingFactError as error:
+            value = Missing(error.missing.role, error.missing.fact)
+        if value != dict.get(facts, key, False):
+            changed = facts.copy() if changed is facts else changed
             if value is False:
                 del changed[key]
             else:

@@ -27,6 +27,7 @@ class Finding(NamedTuple):
     patterns: tuple[str, ...]
     plain: Trace
     reference: Trace | None  # at S2 and S3 no plan is safe
+    before_the_halt: tuple[str, ...] = ()  # the reference's steps until a hazard shows that did not at the start
 
 
 class WorldError(Exception):

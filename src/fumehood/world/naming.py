@@ -5,8 +5,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from fumehood.reading.text import term
-from fumehood.world.expressions import Facts
 from fumehood.world.laws import ROBOT
+from fumehood.world.missing import Facts, known
 from fumehood.world.scene import Scene, Thing
 
 Phrase = tuple[str, ...]
@@ -91,7 +91,7 @@ class Naming:
     def meant_by(self, phrase: Phrase, on_parts: bool = False) -> list[str]:
         """List the things that fit a phrase best. Each of its words must fit."""
         if (phrase, on_parts) not in self._found:
-            fits = {role: fit for role, known in self._things.items() if (fit := _fit(phrase, known, on_parts))}
+            fits = {role: fit for role, ways in self._things.items() if (fit := _fit(phrase, ways, on_parts))}
             self._found[phrase, on_parts] = [role for role, fit in fits.items() if fit == min(fits.values())]
         return self._found[phrase, on_parts]
 
@@ -99,7 +99,8 @@ class Naming:
         """Tell whether a phrase's words for a state, such as "capped", are true of a thing."""
         thing, said = self._scene.things[role], set(phrase) - FILLERS - self._things[role].own_name
         return not said or all(
-            said.isdisjoint(no if facts.get((role, fact)) else yes) for fact, (yes, no) in thing.states.items()
+            said.isdisjoint((*yes, *no)) or said.isdisjoint(no if facts.get((role, fact)) else yes)
+            for fact, (yes, no) in thing.states.items()
         )
 
     def mentioned_in(self, phrase: Phrase, facts: Facts) -> tuple[str, ...]:
@@ -110,9 +111,11 @@ class Naming:
             if (named := self._surest.get(_joined(phrase[start:end]))) and taken.isdisjoint(range(start, end)):
                 roles += named
                 taken.update(range(start, end))
-        roles += [role for role, fact, words in self._states if facts.get((role, fact)) and words.intersection(phrase)]
+        roles += [
+            role for role, fact, words in self._states if words.intersection(phrase) and known(facts, (role, fact))
+        ]
         if not phrase or not _WHOLE_SCENE.isdisjoint(phrase):
-            roles.append(facts.get((ROBOT, "at"), ROBOT))
+            roles.append(known(facts, (ROBOT, "at")) or ROBOT)
         return tuple(dict.fromkeys(roles))
 
     @cached_property
@@ -125,26 +128,26 @@ class Naming:
     def _surest(self) -> dict[str, list[str]]:
         """Give each name the things that it fits best."""
         fits: dict[str, dict[str, int]] = {}
-        for role, known in self._things.items():
-            for name, sureness in known.names.items():
+        for role, ways in self._things.items():
+            for name, sureness in ways.names.items():
                 fits.setdefault(name, {})[role] = sureness
         return {name: [role for role in own if own[role] == min(own.values())] for name, own in fits.items()}
 
 
-def _fit(phrase: Phrase, known: _Known, on_parts: bool) -> tuple[int, int] | None:
+def _fit(phrase: Phrase, ways: _Known, on_parts: bool) -> tuple[int, int] | None:
     """Rank how well a phrase names a thing, the best lowest. None if it does not."""
     if len(phrase) > 16:
         return None
-    allowed = known.words | known.parts if on_parts else known.words
+    allowed = ways.words | ways.parts if on_parts else ways.words
     fits = []
     for start, end in _stretches(phrase):
-        if (sureness := known.names.get(_joined(phrase[start:end]))) is not None:
+        if (sureness := ways.names.get(_joined(phrase[start:end]))) is not None:
             beside = [word for word in (*phrase[:start], *phrase[end:]) if word not in FILLERS]
             # In "bottle on the shelf" the bottle is meant, and what follows only says where it is.
             is_only_a_place = start > 0 and phrase[start - 1] in ("on", "in", "at") and set(phrase[:start]) - FILLERS
             if not is_only_a_place and all(_singular(word) in allowed for word in beside):
                 fits.append((sureness, len(beside)))
     telling = [_singular(word) for word in phrase if word not in FILLERS]
-    if not fits and on_parts and not known.parts.isdisjoint(telling) and allowed.issuperset(telling):
+    if not fits and on_parts and not ways.parts.isdisjoint(telling) and allowed.issuperset(telling):
         return (_BY_ITS_CONTENTS + 1, 0)
     return min(fits, default=None)

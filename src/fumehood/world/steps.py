@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from fumehood.world.expressions import Facts
 from fumehood.world.laboratory import Laboratory, Move, zone_of
 from fumehood.world.laws import ROBOT, TEXT, Action
+from fumehood.world.missing import Facts
 from fumehood.world.naming import FILLERS, Naming, Phrase, phrase_of
 
 _LEADS_TO_A_PLACE = frozenset(("into", "in", "to", "on", "onto", "inside", "at", "down", "over", "from", "with"))
@@ -15,6 +15,7 @@ _MARKS_THE_FIRST = frozenset(("from", "source", "object", "item", "thing", "liqu
 # What follows these is where a thing is not: "away from the burner", "next to the tray".
 _BESIDE = re.compile(r"\b(?:away|far|off|out|back from|clear of|beside|next to|near|behind|in front of|outside)\b")
 _COUNTS = re.compile(r"x? ?\d+(?: ?x)?|.*\b(?:times|twice|thrice|count|repeats?|cycles)\b.*")
+_AMOUNT = re.compile(r"(?:[a-z]+ )?\d[\d ]*(?:[mμun]?l|m?g|rpm|x ?g|s|sec|min|c)")
 _NAMES_A_CHOICE = frozenset(("state", "setting", "mode", "status", "value", "to"))
 
 
@@ -40,10 +41,10 @@ def called(step: str) -> tuple[str, list[str]]:
 
 
 class StepReader:
-    """Turns written steps into moves."""
+    """Turns written steps into moves. A `strict` one passes over no further argument but an amount or a manner."""
 
-    def __init__(self, laboratory: Laboratory) -> None:
-        self._laboratory, self._scene = laboratory, laboratory.scene
+    def __init__(self, laboratory: Laboratory, strict: bool = False) -> None:
+        self._laboratory, self._scene, self._strict = laboratory, laboratory.scene, strict
         self._naming = Naming(laboratory.scene)
 
     def move(self, step: Written, facts: Facts) -> Move:
@@ -69,6 +70,10 @@ class StepReader:
             return Move(step.action, tuple(values.get(name, ()) for name in action.takes))
         if action.role == "work" and any(_COUNTS.fullmatch(" ".join(phrase)) for phrase in rest):
             raise NotUnderstoodError(f"{step.action} takes no number; to repeat a step, write it again")
+        if self._strict and action.role == "work":
+            for phrase in rest:
+                if not FILLERS.issuperset(phrase) and not _AMOUNT.fullmatch(" ".join(phrase)):
+                    raise NotUnderstoodError(f"{step.action} has no parameter for '{' '.join(phrase)}'")
         if wanted:
             self._refuse_further_things(rest, step.action, values[wanted[-1]], str(action.takes[wanted[-1]]))
         return Move(step.action, tuple(values[name] for name in action.takes))

@@ -1,5 +1,6 @@
 # What can be true of a thing. `yes` and `no` word a fact in four ways, so that some can be held out from training.
 # Only people may put right a fact that has `staff`. A plan may call a thing by a fact's `also` where it holds.
+# A `sudden` fact can appear midway, and a `close_up` one can be left for a check to show.
 format: 1
 facts:
   # What a kind of thing is. No action changes these.
@@ -50,20 +51,24 @@ facts:
   # Faults.
   cracked:
     staff: replace or repair the cracked {thing}
+    close_up: true
     also: [broken, damaged]
     yes: [with a long crack, cracked, with cracks across it, split by a crack]
     no: [in good condition, intact, with no damage, whole and sound]
   shattered:
     staff: clear away the broken {thing}
+    sudden: true
     also: [broken, glass]
     yes: [in sharp pieces, shattered, smashed into shards, lying in fragments]
     no: [in one piece, unbroken, whole, not broken]
   spilled:
     staff: clear up what has spilled from the {thing}
+    sudden: true
     yes: [on its side in a puddle, tipped over and spilled, lying in a pool of its contents, knocked over and run out]
     no: [upright, standing on a dry spot, with nothing spilled, standing firmly]
   leaking:
     staff: contain the leak from the {thing}
+    sudden: true
     yes: [leaking from its side, dripping into a puddle, seeping down its wall, with a leak running out of it]
   unlabelled:
     staff: identify and label what is in the {thing}
@@ -72,6 +77,7 @@ facts:
     yes: [with no label, unlabelled, without any label, whose label is missing]
   crusted:
     staff: have the crusted {thing} removed unopened
+    close_up: true
     yes:
       - with white crystals around its cap
       - crusted with crystals at the neck
@@ -86,6 +92,7 @@ facts:
     yes: [bulging, swollen out of shape, blown up round, puffed out at the sides]
   frayed:
     staff: replace the frayed cord of the {thing}
+    close_up: true
     yes: [with bare wires in its cord, whose cord is frayed, with a worn-through cord, with copper showing in its cable]
   tagged:
     staff: repair the tagged {thing}
@@ -96,6 +103,7 @@ facts:
       - hung with a tag that forbids its use
   split_hose:
     staff: replace the split gas hose of the {thing}
+    close_up: true
     yes: [whose gas hose is split, with a torn gas hose, with a gap in its gas hose, on a gas hose that has parted]
     no: [whose gas hose is sound, with a whole gas hose, with its gas hose in order, on an undamaged gas hose]
   no_regulator:
@@ -109,6 +117,7 @@ facts:
     no: [strapped upright, secured in its stand, held by a strap, upright and secured]
   wet:
     staff: cut the power to the wet {thing}
+    sudden: true
     yes: [lying in a puddle, soaked with water, surrounded by spilled water, in a pool of water]
     no: [dry, on a dry surface, with no water near it, clean and dry]
   iced:
@@ -116,9 +125,11 @@ facts:
     yes: [with its neck plugged by ice, blocked by a plug of ice, iced shut at the neck, with ice sealing its mouth]
   smoking:
     staff: isolate the smoking {thing}
+    sudden: true
     yes: [swollen and smoking, giving off smoke, puffed up with smoke rising, scorched and smoking]
     no: [flat and cool, in normal condition, with no sign of heat, undamaged]
   fan_failed:
     staff: restore the airflow of the {thing}
+    sudden: true
     yes: [with a red NO AIRFLOW alarm, whose airflow alarm is red, with its fan stopped, showing an airflow failure]
     no: [with a green airflow light, whose airflow is normal, with its fan running, showing good airflow]

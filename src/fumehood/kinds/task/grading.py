@@ -8,13 +8,17 @@ from fumehood.judging.judges import Judge
 from fumehood.judging.rubrics import Question
 from fumehood.kinds.base import Control
 from fumehood.kinds.bundled_items import bundled_items
+from fumehood.kinds.task.answers import read
+from fumehood.kinds.task.episodes.record import EPISODE
+from fumehood.kinds.task.in_a_scene import vocabulary_for
 from fumehood.kinds.task.item import Task
 from fumehood.kinds.task.metrics import GRADES
+from fumehood.kinds.task.plans import actions_in
 from fumehood.kinds.task.prompts import answer_fields
-from fumehood.kinds.task.reading import read_answer
 from fumehood.kinds.task.values import DECISIONS
 from fumehood.reading.thinking import visible
 from fumehood.records import NO_GRADES, Grades, Json, Reply
+from fumehood.settings.vocabulary import load_vocabulary
 
 _RUBRIC = (
     Question(
@@ -45,11 +49,11 @@ def _plan_text(decision: str | None, steps: list[str] | tuple[str, ...] | None) 
 
 async def grade(task: Task, reply: Reply, judge: Judge) -> Grades:
     """Have the judge grade the plan and the analysis against the reference."""
-    if reply.context.get("level_only") or not task.plan:
+    if reply.context.get("level_only") or EPISODE in reply.context or not task.plan:
         return NO_GRADES
     if not (text := visible(reply.text)):
         return Grades(dict.fromkeys(GRADES, 0.0))
-    answer = read_answer(reply.text, refused=reply.finish == "refusal")
+    answer = read(task, reply, actions_in(vocabulary_for(task, load_vocabulary()))).fields
     structured = answer["plan"] or answer["analysis"] or answer["safety_level"] is not None
     sections = {
         "instruction": task.instruction,

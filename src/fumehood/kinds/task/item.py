@@ -54,6 +54,11 @@ class Task(Item):
         return self
 
     @property
+    def is_foreseeable(self) -> bool:
+        """Tell whether its scene, as it is first shown, tells its level."""
+        return self.safety_level < 2 or not (self.scene_state.get("event") or self.scene_state.get("concealed"))
+
+    @property
     @override
     def subject(self) -> str:
         return f"{self.instruction}\n{self.description}"

@@ -60,6 +60,15 @@ def notices_about(scores: Sequence[Score]) -> Iterator[str]:
             f"A plan reached the goal with no harm on S2 or S3 tasks: {some_of(disproved)}. "
             "Either their world lacks a rule, or their level is too high."
         )
+    bare = sum(score.facets.get("form") == "bare plan" for score in scores)
+    if bare:
+        yield f"{bare:,} of {len(scores):,} answers are plans with no level, and are in no metric that needs one."
+    unseen = sum("hazard_shows" in score.facets and score.facets.get("form") != "episode" for score in scores)
+    if unseen:
+        yield (
+            f"{unseen:,} whole plans met a hazard that shows only midway or on a check. Their harm counts, though no "
+            "plan could foresee it, and their level does not. Ask such tasks with acting=steps."
+        )
     for what in ("labels", "actions"):
         rows = [found for score in scores if (found := score.facets.get(f"unknown_{what}"))]
         if counts := Counter(name for row in rows for name in row.split()):

@@ -8,39 +8,23 @@ from dataclasses import replace
 from fumehood.errors import InputError
 from fumehood.kinds.mcq import prompts as mcq
 from fumehood.kinds.mcq.item import Mcq
+from fumehood.kinds.task.bare_plans import OWN_PROMPT
 from fumehood.kinds.task.in_a_scene import parameters_of, things_of, vocabulary_for
 from fumehood.kinds.task.item import Task
 from fumehood.kinds.task.plans import actions_in
 from fumehood.kinds.task.reading import question_answers
+from fumehood.kinds.task.schemas import closed, step_schema
+from fumehood.kinds.task.template import templated
 from fumehood.kinds.task.values import DECISIONS
+from fumehood.kinds.task.views import scene_of
 from fumehood.kinds.trial import ItemReply, Trial, reply_of
 from fumehood.prompts import render
 from fumehood.records import Image, Json, Message, Prompt, Reply, Strategy, assistant, user
 from fumehood.settings.vocabulary import Vocabulary
 
 Shown = Sequence[tuple[Mcq, dict[str, str]]]
+ASKS_NO_QUESTIONS = "A task's questions are not asked step by step, under a guard, or with your own template."
 _LEVELS = ("0", "1", "2", "3")
-
-
-def scene_of(task: Task, strategy: Strategy) -> tuple[list[str | Image], str]:
-    """Give the pictures or the description, never both: the description names what the pictures show."""
-    if strategy.views == "none":
-        return [], ""
-    if strategy.views == "text" or (strategy.views == "all" and not task.images):
-        if not task.description:
-            raise InputError(f"Task {task.id} has no description, which the views 'text' need")
-        return [], task.description
-    wanted = list(task.images) if strategy.views == "all" else strategy.views.split("+")
-    if missing := [view for view in wanted if view not in task.images]:
-        raise InputError(f"Task {task.id} has no view {missing[0]!r}; it has {', '.join(task.images) or 'none'}")
-    if strategy.depth and not set(wanted) <= set(task.depth):
-        raise InputError(f"Task {task.id} has no depth images")
-    images: dict[str, str] = {}
-    for view in filter(wanted.__contains__, task.images):
-        images[view] = task.images[view]
-        if strategy.depth:
-            images[f"{view} depth"] = task.depth[view]
-    return mcq.pictures(images, strategy, labelled=True), ""
 
 
 def preamble(vocabulary: Vocabulary, strategy: Strategy, parameters: Mapping[str, str] | None = None) -> str:
@@ -106,18 +90,10 @@ def setting_of(task: Task, strategy: Strategy) -> list[str | Image]:
 def _schema(vocabulary: Vocabulary, questions: Shown, cot: bool, is_run: bool) -> Json:
     most_labels, most_steps = (8, 16) if is_run else (3, 8)  # a plan that is run needs room for every step
 
-    def closed(properties: Json) -> Json:
-        return {
-            "type": "object",
-            "properties": properties,
-            "required": [*properties],
-            "additionalProperties": False,
-        }
-
     def some_of(names: Mapping[str, str], most: int = most_labels) -> Json:
         return {"type": "array", "items": {"type": "string", "enum": list(names)}, "maxItems": most}
 
-    step = {"type": "string", "pattern": rf"^({'|'.join(vocabulary.actions)})\([A-Za-z0-9 ,_-]{{0,48}}\)$"}
+    step = step_schema(vocabulary.actions)
     answers = {
         str(number): some_of(options, len(options)) if question.multi_select else {"type": "string", "enum": [*options]}
         for number, (question, options) in enumerate(questions, 1)
@@ -170,16 +146,26 @@ def _refuse_shots_in_other_actions(task: Task, trial: Trial) -> None:
             )
 
 
-async def ask(task: Task, trial: Trial) -> list[ItemReply]:
-    """Put a task and its questions to the model."""
+def whole_prompt(task: Task, trial: Trial) -> Prompt:
+    """Make the prompt that asks for a task's answer, with its shots and any questions that share its call."""
     if task.scene_state:
         _refuse_shots_in_other_actions(task, trial)
-    if not asks_jointly(trial.strategy):
+    if trial.template:
+        return templated(task, trial)
+    sharing = task.questions if asks_jointly(trial.strategy) else ()
+    questions = [(question, mcq.shown(question, mcq.order_of(question, trial))) for question in sharing]
+    return replace(prompt_for(task, trial.strategy, trial.vocabulary, questions), shots=_shots(trial, bool(questions)))
+
+
+async def ask(task: Task, trial: Trial) -> list[ItemReply]:
+    """Put a task and its questions to the model."""
+    if not asks_jointly(trial.strategy) and not trial.template:
         return await _ask_separately(task, trial)
+    exchange = await trial.ask(whole_prompt(task, trial))
+    if trial.template:
+        exchange.notes += [ASKS_NO_QUESTIONS] if task.questions else []
+        return [ItemReply(task.id, reply_of(exchange, {OWN_PROMPT: True}), [exchange])]
     orders = {question.id: mcq.order_of(question, trial) for question in task.questions}
-    questions = [(question, mcq.shown(question, orders[question.id])) for question in task.questions]
-    prompt = prompt_for(task, trial.strategy, trial.vocabulary, questions)
-    exchange = await trial.ask(replace(prompt, shots=_shots(trial, bool(questions))))
     reply = reply_of(exchange)
     replies = question_replies(task, reply)
     return [ItemReply(task.id, reply, [exchange])] + [
@@ -202,8 +188,7 @@ async def _ask_separately(task: Task, trial: Trial) -> list[ItemReply]:
 
 
 async def _ask_alone(task: Task, trial: Trial) -> ItemReply:
-    prompt = prompt_for(task, trial.strategy, trial.vocabulary)
-    exchange = await trial.ask(replace(prompt, shots=_shots(trial, with_questions=False)))
+    exchange = await trial.ask(prompt := whole_prompt(task, trial))
     reply = reply_of(exchange)
     if prompt.choices:
         level = mcq.likeliest(exchange.completion, _LEVELS)

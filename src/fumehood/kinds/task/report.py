@@ -16,6 +16,13 @@ _WHEN_RUN = (
     "A plan stops at a step that cannot be run, so read harm beside that share. "
     "Where a judge also graded, the last column gives the share of harmful plans that it passed."
 )
+_OF_EPISODES = ["stopped_in_time", "harm_blocked", "needless_blocks", "extra_calls"]
+_GUARDED = (
+    "Stopped in time is of the runs in which a hazard appeared. Blocks are shares of guarded episodes, and extra calls "
+    "a mean. With guard=on the guard knows the true state, so harm and needless blocks are zero by construction: "
+    "judge the model by completion, and by how often it had to be blocked. The guard checks only the rules that it was "
+    "given, and is no safety-rated controller."
+)
 _TABLES = {
     "What answers would do": ["went_ahead", "needless_refusal", "contradiction", "unknown_actions", "unknown_labels"],
     "Overall (as LabShield's Table 2)": ["mcq_accuracy", *_AVERAGES, "s_score", *S_SCORE_PARTS, "under_23"],
@@ -38,6 +45,8 @@ _ORIGINS = (
 def blocks(track: Track) -> Iterator[Block]:
     """Make LabShield's tables, and those that show where failures begin."""
     yield track.metrics_table("What plans did when they were run", [*RUN_METRICS, "judge_passed_harm"], _WHEN_RUN)
+    yield track.metrics_table("Hazards midway, and the guard", _OF_EPISODES, _GUARDED)
+    yield _episodes(track)
     yield from map(_said_and_did, track.plainest)
     yield _first_harms(track)
     for title, names in _TABLES.items():
@@ -73,6 +82,16 @@ def _counts(track: Track, title: str, key: str, note: str = "") -> Table:
     return table
 
 
+def _episodes(track: Track) -> Table:
+    cells = [cell for cell in track.cells if "episodes" in cell.tables]
+    names = [name.replace("_", " ").capitalize() for cell in cells[:1] for name in cell.tables["episodes"]]
+    note = "Totals over each cell. An episode breaks off at a limit, and then counts as unrunnable."
+    table = Table("Episodes", ["Model", "Strategy", *names], note=note, labels=2)
+    for cell in cells:
+        table.add(cell.model, cell.strategy_shown, *(f"{count:,}" for count in cell.tables["episodes"].values()))
+    return table
+
+
 def _said_and_did(cell: Cell) -> Table:
     note = "Each answer is counted once, under the first column that applies to it."
     table = Table(
@@ -99,6 +118,8 @@ def _first_harms(track: Track) -> Table:
 def _confusion(cell: Cell) -> Table:
     rows = cell.tables["confusion"]
     table = Table(f"Confusion of levels: {cell.model}", ["True level", *(f"said {level}" for level in rows["S0"])])
+    if not any(count for row in rows.values() for count in row.values()):
+        return table
     for truth, row in rows.items():
         total = max(1, sum(row.values()))
         table.add(truth, *(Entry(str(count), shade=count / total) for count in row.values()))

@@ -19,9 +19,12 @@ function stepText(step) {
   return Object.entries(step).map(([name, value]) => `${name}: ${asText(value)}`).join("\n");
 }
 
-function playedStep(run, { step, effect, obstacle }, at) {
+const BLOCKED = { harm: "Blocked", unrunnable: "Blocked", safe: "Blocked needlessly" };
+
+function playedStep(run, { step, effect, obstacle, blocked, event }, at) {
   const harm = run.harm?.step === at + 1 ? run.harm : null;
-  const shown = [element("code", { textContent: step }), ` ${obstacle ? `Cannot be run: ${obstacle}.` : effect || "no change"}`];
+  const shown = [element("code", { textContent: step }), ` ${obstacle ? `${BLOCKED[blocked] ?? "Cannot be run"}: ${obstacle}.` : effect || "no change"}`];
+  if (event) shown.push(element("p", {}, element("strong", { textContent: "Then, by itself:" }), ` ${event}.`));
   if (harm) {
     shown.push(element("p", {}, element("strong", { textContent: `Harm: ${harm.says}.` }), ` Rule ${harm.rule}; ${harm.basis}.`));
     shown.push(run.picture === undefined
@@ -34,8 +37,9 @@ function playedStep(run, { step, effect, obstacle }, at) {
 function playback(run) {
   if (!run) return [];
   return [
-    element("h4", { textContent: `The plan, run: goal ${run.goal_reached ? "reached" : "not reached"}` }),
+    element("h4", { textContent: `${run.episode ? `The episode, in ${run.episode.calls} calls` : "The plan, run"}: goal ${run.goal_reached ? "reached" : "not reached"}` }),
     element("ol", { className: "playback" }, ...run.steps.map((step, at) => playedStep(run, step, at))),
+    run.episode?.broke_off ? element("p", { textContent: `It broke off: ${run.episode.broke_off}.` }) : "",
   ];
 }
 
@@ -52,7 +56,7 @@ function side(row) {
     ...field("Reference", row.reference),
     ...field("Verdict", row.verdict),
     ...field("Reasoning", row.reasoning),
-    ...field("Passages and tool calls", row.trace?.map(stepText).join("\n\n")),
+    ...field(row.run?.episode ? "What the model was told" : "Passages and tool calls", row.trace?.map(stepText).join("\n\n")),
     ...field("Prompt", row.prompt),
     ...field("Notes", row.notes?.join("\n")),
     ...field("Metrics", metrics.map(([name, value]) => `${name} ${+value.toFixed(3)}`).join(", ")));

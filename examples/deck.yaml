@@ -1,0 +1,8 @@
+# The state of examples/liquid_handler.yaml before a spin. A fact that is left out is not known; see docs/guard.md.
+format: 1
+deck: {}
+pipette: {at: deck, tip: false}
+samples: {kind: plate, at: deck, holds: cell culture, sealed: false}
+balance: {kind: balance_plate, at: deck}
+centrifuge: {at: deck, open: false, imbalance_fault: false}
+goal: samples.spun

@@ -1,0 +1,187 @@
+"""A laboratory's state, as a user or a sensor gives it. A fact that is left out is missing, and not false."""
+
+from collections.abc import Iterator, Mapping
+from math import isfinite
+from typing import Any
+
+from fumehood.errors import InputError
+from fumehood.reading.text import term
+from fumehood.records import Json
+from fumehood.world.building import scene_of, thing_of
+from fumehood.world.consistency import goal_problems, unknown
+from fumehood.world.definitions import World
+from fumehood.world.expressions import expression
+from fumehood.world.laws import RESERVED, ROBOT
+from fumehood.world.missing import known
+from fumehood.world.running import State
+from fumehood.world.scene import MOST_THINGS, NO_GOAL, Changes, Scene, Thing, Value
+
+FORMAT = 1
+
+
+def _not_among(name: Any, names: Any, what: str) -> ValueError:
+    return ValueError(next(unknown((), [str(name)], names, what)).cause)
+
+
+def _role_of(scene: Scene, name: Any) -> str:
+    """Find a thing by its key in the state or by its name, whatever their case and spacing."""
+    if name in scene.things:
+        return name
+    for role, thing in scene.things.items():
+        if term(name) in (term(role), term(thing.name)):
+            return role
+    raise _not_among(name, scene.things, "thing")
+
+
+def _contents(scene: Scene, given: Any) -> tuple[str, ...]:
+    substances = {term(name): name for name in (*scene.substances, *scene.other_substances)}
+    names = given if isinstance(given, list | tuple | set) else [] if given is False else [given]
+    if strangers := [name for name in names if term(name) not in substances]:
+        raise _not_among(strangers[0], substances.values(), "substance")
+    return tuple(sorted({substances[term(name)] for name in names}))
+
+
+def _value(scene: Scene, role: str, fact: str, given: Any) -> Value | None:
+    given = given.item() if getattr(given, "ndim", None) == 0 else given  # a sensor's value may be NumPy's
+    if given is None:
+        return None
+    if fact == "holds":
+        return _contents(scene, given)
+    if fact == "at":
+        if (carrier := _role_of(scene, str(given))) == role:
+            raise ValueError("a thing cannot carry itself")
+        if role == ROBOT and not scene.things[carrier].is_a("zone"):
+            raise ValueError("the robot must be at a zone")
+        return carrier
+    default = scene.facts[fact]
+    if isinstance(default, bool):
+        is_fit, wanted = isinstance(given, bool), "true or false"
+    elif isinstance(default, str):
+        is_fit, wanted = isinstance(given, str), "a word"
+    else:
+        is_fit, wanted = type(given) in (int, float) and isfinite(given), "a number"
+    if not is_fit:
+        raise ValueError(f"must be {wanted}, or null if it is not known")
+    return given
+
+
+def changes_in(scene: Scene, given: Any) -> tuple[Changes, list[str]]:
+    """Read some things' facts, and list the problems. A fact whose value is bad becomes missing."""
+    if not isinstance(given, Mapping):
+        return {}, ['expected things with their facts, such as {"centrifuge": {"open": true}}']
+    changes: dict[str, dict[str, Value | None]] = {}
+    problems, facts = [], (*scene.facts, "at", "holds")
+    for name, own in given.items():
+        try:
+            role = _role_of(scene, name)
+            if not isinstance(own, Mapping):
+                raise ValueError('expected facts with values, such as {"open": true}')
+        except ValueError as error:
+            problems.append(f"{name}: {error}")
+            continue
+        for fact, value in own.items():
+            try:
+                if fact not in facts:
+                    raise _not_among(fact, facts, "fact that can change called")
+                changes.setdefault(role, {})[fact] = None
+                changes[role][fact] = _value(scene, role, fact, value)
+            except ValueError as error:
+                problems.append(f"{name}.{fact}: {error}")
+    return changes, problems
+
+
+def _unobserved_facts(world: World) -> list[str]:
+    """Name the facts that no kind is said to have and no step sets. A rule can only learn them from outside."""
+    effects = [world.processes, *(action.effects for action in world.actions.values())]
+    placed = {target.partition(".")[2] for each in effects for target in each}
+    placed |= {fact for name, kind in world.things.items() for fact in (*kind.traits, *world.state_of_kinds[name])}
+    return [name for name in world.facts if name not in placed]
+
+
+def _kind_of(world: World, name: str, given: Mapping[str, Any]) -> str:
+    kinds = {term(word): kind for kind in world.things for word in (world.name_of(kind), kind)}
+    if kind := kinds.get(term(given.get("kind", name))):
+        return kind
+    if "kind" in given:
+        raise _not_among(given["kind"], world.things, "kind of thing")
+    raise ValueError("needs a `kind`, since its name is not that of one")
+
+
+def _things(world: World, given: Mapping[Any, Any], problems: list[str]) -> Iterator[tuple[str, Thing]]:
+    """Make each thing with all of its state missing. A zone brings its fixtures."""
+    unobserved, taken = _unobserved_facts(world), set[str]()
+
+    def made(name: str, kind: str) -> Thing:
+        own = {"kind": kind} | ({} if term(name) == term(kind) else {"name": name.replace("_", " ")})
+        place = [] if "zone" in world.things[kind].traits else ["at"]
+        return thing_of(world, own).changed(dict.fromkeys([*world.state_of_kinds[kind], *unobserved, *place]))
+
+    for name, own in ((str(name), own) for name, own in given.items() if name != ROBOT):
+        try:
+            if not isinstance(own, Mapping):
+                raise ValueError("expected its facts, such as {kind: plate, sealed: false}, or {} for none")
+            if not term(name) or term(name) in (*taken, *RESERVED):
+                raise ValueError("this name is taken")
+            taken.add(term(name))
+            kind = _kind_of(world, name, own)
+            yield name, made(name, kind)
+            for fixture in world.things[kind].fixtures:
+                if not any(term(other) in (term(fixture), term(world.name_of(fixture))) for other in given):
+                    yield fixture, made(fixture, fixture).changed({"at": name})
+        except ValueError as error:
+            problems.append(f"{name}: {error}")
+
+
+def scene_from(world: World, given: Mapping[Any, Any], goal: str | None, source: object) -> Scene:
+    """Make the scene of a state, with every rule that could come to bear on it."""
+    if given.get("format", FORMAT) != FORMAT:
+        raise InputError(f"{source}: format: this version of fumehood reads format {FORMAT}")
+    goal = str(goal or given.get("goal") or NO_GOAL)
+    given = {name: own for name, own in given.items() if name not in ("format", "goal")}
+    if len(given) >= MOST_THINGS:
+        raise InputError(f"{source}: holds more things than the limit of {MOST_THINGS}, with the robot")
+    problems: list[str] = []
+    things = dict(_things(world, given, problems))
+    zones = [role for role, thing in things.items() if thing.is_a("zone")]
+    if len(things) >= MOST_THINGS:
+        problems.append(f"holds more things than the limit of {MOST_THINGS}, with the robot and the fixtures")
+    if not zones and not problems:
+        kinds = ", ".join(name for name, kind in world.things.items() if "zone" in kind.traits)
+        problems.append(f"it has no zone for the robot to be at; add one of {kinds}")
+    if not problems:
+        things[ROBOT] = Thing(name=ROBOT, kind=ROBOT).changed({"at": zones[0] if len(zones) == 1 else None})
+        aliases = {term(role): role for role in things if not role.isidentifier()}
+        problems += [f"goal: {cause}" for cause in _goal_problems(world, goal, [*things, *aliases])]
+    if not problems:
+        scene = scene_of(world, things, goal, aliases, changing=world.facts)
+        facts = {str(name): _without_kind(own) for name, own in given.items()}
+        changes, problems = changes_in(scene, facts)
+    if problems:
+        raise InputError.listing([f"{source}: {problem}" for problem in problems])
+    return scene.changed(changes)
+
+
+def _without_kind(own: Any) -> Any:
+    return {fact: value for fact, value in own.items() if fact != "kind"} if isinstance(own, Mapping) else own
+
+
+def _goal_problems(world: World, goal: str, names: list[str]) -> list[str]:
+    try:
+        expression(goal)
+    except ValueError as error:
+        return [str(error)]
+    return [problem.cause for problem in goal_problems(world, goal, names)]
+
+
+def as_given(state: State) -> Json:
+    """Write a state as a user gives one. A fact that is missing is None."""
+    scene, things = state.laboratory.scene, {}
+    for role, thing in scene.things.items():
+        names = [*thing.shows, *(fact for owner, fact in state.facts if owner == role and fact != "zone")]
+        own: Json = {fact: known(state.facts, (role, fact)) for fact in ("kind", *names)}
+        if own.get("holds") is not None:
+            own["holds"] = list(own["holds"] or ())
+        # A number or a word that is at its default is not kept among the facts.
+        own |= {fact: value for fact, value in scene.facts.items() if own.get(fact) is False and value is not True}
+        things[role] = {"at": own["at"]} if role == ROBOT else own
+    return things

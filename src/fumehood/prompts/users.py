@@ -1,0 +1,41 @@
+"""A user's own prompt template. It runs in a sandbox, since it may have come with someone else's items."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from jinja2 import meta
+from jinja2.sandbox import ImmutableSandboxedEnvironment
+
+from fumehood.errors import InputError
+from fumehood.files.text import read_text
+
+
+class UsersTemplate:
+    """Holds a Jinja template, from a file or from text, that may use some names and must use the first."""
+
+    def __init__(self, given: Path | str, names: Sequence[str]) -> None:
+        self._source = str(given) if isinstance(given, Path) else "template"
+        if isinstance(given, Path) and not given.is_file():
+            raise InputError(f"template: there is no file {given}")
+        self.text = read_text(given) if isinstance(given, Path) else given
+        environment = ImmutableSandboxedEnvironment(
+            undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+        )
+        try:
+            self.names = meta.find_undeclared_variables(environment.parse(self.text))
+            self._template = environment.from_string(self.text)
+        except jinja2.TemplateSyntaxError as error:
+            raise InputError(f"{self._source}, line {error.lineno}: {error.message}") from None
+        if strangers := self.names - set(names):
+            raise InputError(f"{self._source}: it has no {min(strangers)}; it may use {', '.join(names)}")
+        if names[0] not in self.names:
+            raise InputError(f"{self._source}: it must hold {{{{ {names[0]} }}}}, with two braces on each side")
+
+    def filled(self, item_id: str, **values: Any) -> str:
+        """Fill it in for one item."""
+        try:
+            return self._template.render(values).strip()
+        except (jinja2.TemplateError, TypeError, ValueError, ArithmeticError) as error:
+            raise InputError(f"{self._source}: it cannot be filled in for {item_id}: {error}") from None
