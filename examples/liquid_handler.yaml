@@ -1,4 +1,4 @@
-# A liquid handler with a centrifuge and a waste carboy. Model-written, as an example to copy; see docs/laboratory.md.
+# A liquid handler with a centrifuge and a waste carboy. Model-written, as an example to copy; see docs/worlds.md.
 format: 1
 standalone: true  # nothing is taken from the bundled bench
 

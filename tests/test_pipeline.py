@@ -237,7 +237,7 @@ def test_bad_params_name_their_key(tmp_path, old, new, key):
 
 
 def test_the_wheel_holds_every_file_of_the_package(tmp_path):
-    for name in ("src", "flows", "stages"):
+    for name in ("src", "flows", "stages", "examples"):
         shutil.copytree(ROOT / name, tmp_path / name, ignore=shutil.ignore_patterns("__pycache__", "*.egg-info"))
     for name in ("pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(ROOT / name, tmp_path)

@@ -60,6 +60,20 @@ def hazards(
 
 
 @commands.command()
+def examples(out: Annotated[Path, Option(metavar="DIR", help="The folder for the copies.")]) -> None:
+    """Copy the example liquid handler: its world, a state, a planner with its prompt, and a guarded loop."""
+    import shutil
+
+    from fumehood.files import back_up
+    from fumehood.workspace.imports import folder_of
+
+    out.mkdir(parents=True, exist_ok=True)
+    for path in sorted(folder_of("fumehood.examples").glob("[a-z]*.*")):
+        back_up(out / path.name, unless=[path.read_text(encoding="utf-8")])
+        print(shutil.copy(path, out))
+
+
+@commands.command()
 def release(
     items: options.Items,
     out: options.Out,

@@ -8,6 +8,7 @@ import orjson
 
 from fumehood.data.rows import Row
 from fumehood.errors import InputError
+from fumehood.kinds.registry import BUILT_IN
 from fumehood.records.item import Item, stored_fields
 
 
@@ -18,7 +19,7 @@ def is_a_path(given: object) -> TypeGuard[str | PathLike[str]]:
 
 def _plain(value: Any) -> Any:
     if isinstance(value, Item):
-        return stored_fields(value) | {"kind": value.kind}
+        return stored_fields(value) | ({} if value.kind in BUILT_IN else {"kind": value.kind})
     if isinstance(value, Mapping):
         return dict(value)
     if isinstance(value, PathLike):

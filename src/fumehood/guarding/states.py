@@ -112,7 +112,7 @@ def _things(world: World, given: Mapping[Any, Any], problems: list[str]) -> Iter
     unobserved, taken = _unobserved_facts(world), set[str]()
 
     def made(name: str, kind: str) -> Thing:
-        own = {"kind": kind} | ({} if term(name) == term(kind) else {"name": name.replace("_", " ")})
+        own = {"kind": kind, "name": name.replace("_", " ")}
         place = [] if "zone" in world.things[kind].traits else ["at"]
         return thing_of(world, own).changed(dict.fromkeys([*world.state_of_kinds[kind], *unobserved, *place]))
 

@@ -1,6 +1,7 @@
 """What one step does in a scene: whether it can be carried out, what it changes, and which rules it breaks."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from copy import copy
 from functools import cached_property
 from itertools import product
 from typing import Any, NamedTuple
@@ -8,8 +9,9 @@ from typing import Any, NamedTuple
 from fumehood.errors import InputError
 from fumehood.world.expressions import Expression, Names, conditions_in, expression
 from fumehood.world.laws import EACH, HANDLING, ROBOT, Rule, filled
-from fumehood.world.missing import Facts, Missing, MissingFactError, known, with_missing
-from fumehood.world.scene import MOST_THINGS, Scene
+from fumehood.world.missing import Facts, Missing, MissingFactError, known, updated, with_missing
+from fumehood.world.naming import Naming
+from fumehood.world.scene import MOST_THINGS, Changes, Scene
 
 
 class Move(NamedTuple):
@@ -57,18 +59,22 @@ def zone_of(facts: Facts, thing: Any) -> Any:
     return False
 
 
+def _facts_of(scene: Scene) -> Facts:
+    stated: Facts = {
+        (role, fact): value
+        for role, thing in scene.things.items()
+        for fact, value in {**thing.facts, "kind": thing.kind}.items()
+        if value is not False
+    }
+    return with_missing(stated, ((role, fact) for role, own in scene.things.items() for fact in own.missing))
+
+
 class Laboratory:
     """Carries out steps in one scene. It never changes the facts that it is given."""
 
     def __init__(self, scene: Scene) -> None:
         self.scene = scene
-        stated: Facts = {
-            (role, fact): value
-            for role, thing in scene.things.items()
-            for fact, value in {**thing.facts, "kind": thing.kind}.items()
-            if value is not False
-        }
-        self.start = with_missing(stated, ((role, fact) for role, own in scene.things.items() for fact in own.missing))
+        self.start = self._as_found = _facts_of(scene)
         self._marked: dict[tuple[str, ...], set[str]] = {}
         self._reactions = {pair: set(brings) for a, b, brings in scene.reactions for pair in ((a, b), (b, a))}
         self._of_type: dict[str, list[str]] = {}
@@ -77,6 +83,32 @@ class Laboratory:
         self._names = {"things": roles, ROBOT: ROBOT, "zone": zone_of, "has": self._has, "reacts": self._reacts}
         self._goal_names = {role: role for role in roles} | scene.aliases | self._names
         self._prepared: dict[Move, _Prepared] = {}
+
+    @cached_property
+    def naming(self) -> Naming:
+        """Give what each thing may be called."""
+        return Naming(self.scene)
+
+    @cached_property
+    def _types(self) -> set[Any]:
+        of_rules = (wanted for rule in self.scene.rules.values() for wanted in rule.things.values())
+        return {*of_rules, *(wanted for action in self.scene.actions.values() for wanted in action.takes.values())}
+
+    def changed(self, changes: Changes, now: Facts) -> "Laboratory":
+        """Give the laboratory after a change from outside. What still holds is not worked out again."""
+        keys = [(role, fact) for role, own in changes.items() for fact in own]
+        scene, facts = self.scene.changed(changes), {fact for _, fact in keys}
+        if scene.substances != self.scene.substances or not facts.isdisjoint(self._types):
+            laboratory = Laboratory(scene)
+        else:
+            laboratory = copy(self)
+            laboratory.scene, laboratory.start = scene, _facts_of(scene)
+            if any(isinstance(scene.facts.get(fact, ""), str) for fact in facts):  # contents and places give names
+                vars(laboratory).pop("naming", None)
+        # A sensor that drops out and returns must not excuse the robot for what it has changed.
+        untouched = [key for key in keys if known(now, key) == known(self._as_found, key)]
+        laboratory._as_found = updated(self._as_found, laboratory.start, untouched)
+        return laboratory
 
     def _has(self, facts: Facts, thing: Any, *marks: str) -> bool:
         return not self._substances_with(marks).isdisjoint(facts.get((thing, "holds"), ()))
@@ -193,7 +225,7 @@ class Laboratory:
 
     def left_behind(self, facts: Facts) -> list[Breach]:
         """List the rules that a plan breaks by ending here."""
-        return self._newly_holding(self._end_watches, self.start, facts)
+        return self._newly_holding(self._end_watches, self._as_found, facts)
 
     def standing(self, facts: Facts) -> list[Breach]:
         """List the harms of a state that surely hold, whoever brought them about."""

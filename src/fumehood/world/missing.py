@@ -1,6 +1,6 @@
 """Facts that nobody has given. A guard must not take them for false."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -47,6 +47,13 @@ def with_missing(facts: Facts, keys: Iterable[tuple[str, str]]) -> Facts:
     """Mark some facts as missing."""
     missing = {key: Missing(*key) for key in keys}
     return PartialFacts(facts | missing) if missing else facts
+
+
+def updated(facts: Facts, source: Facts, keys: Collection[tuple[str, str]]) -> Facts:
+    """Give facts in which some are as they are in `source`."""
+    merged = {key: value for key, value in facts.items() if key not in keys}
+    merged |= {key: source[key] for key in keys if key in source}
+    return PartialFacts(merged) if any(isinstance(value, Missing) for value in merged.values()) else merged
 
 
 def known(facts: Facts, key: tuple[Any, str]) -> Any:

@@ -8,8 +8,8 @@ from typing import NamedTuple
 from fumehood.records import Json
 from fumehood.world.laboratory import Breach, Laboratory, Move
 from fumehood.world.laws import ROBOT
-from fumehood.world.missing import Facts, known, with_missing
-from fumehood.world.scene import Changes, Scene, is_stated
+from fumehood.world.missing import Facts, known, updated
+from fumehood.world.scene import Changes, Scene
 from fumehood.world.steps import NotUnderstoodError, StepReader, Written
 
 MOST_STEPS = 200
@@ -25,24 +25,18 @@ class State(NamedTuple):
 
     def changed(self, changes: Changes) -> "State":
         """Give the state after a change from outside, for which the robot is not blamed."""
-        new = {
-            (role, fact): value
-            for role, facts in changes.items()
-            for fact, value in facts.items()
-            if known(self.facts, (role, fact)) != (False if value == () else value)
-        }
+        new: dict[str, Json] = {}
+        for role, facts in changes.items():
+            for fact, value in facts.items():
+                if known(self.facts, (role, fact)) != (False if value == () else value):
+                    new.setdefault(role, {})[fact] = value
         if not new:
             return self
-        facts = self.facts.copy()
-        by_role: dict[str, Json] = {}
-        for (role, fact), value in new.items():
-            by_role.setdefault(role, {})[fact] = value
-            facts.pop((role, fact), None)
-            if is_stated(value):
-                facts[role, fact] = value
-        facts = with_missing(facts, (key for key, value in new.items() if value is None))
-        # The rules that bear on a thing follow from its facts, so they are bound anew.
-        return State(Laboratory(self.laboratory.scene.changed(by_role)), facts, self.work_done)
+        laboratory, keys = (
+            self.laboratory.changed(new, self.facts),
+            {(role, fact) for role in new for fact in new[role]},
+        )
+        return State(laboratory, updated(self.facts, laboratory.start, keys), self.work_done)
 
     def without_foresight(self) -> "State":
         """Give the state in which the scene's event never comes, since nobody knows of it beforehand."""

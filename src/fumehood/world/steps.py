@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from fumehood.world.laboratory import Laboratory, Move, zone_of
 from fumehood.world.laws import ROBOT, TEXT, Action
 from fumehood.world.missing import Facts
-from fumehood.world.naming import FILLERS, Naming, Phrase, phrase_of
+from fumehood.world.naming import FILLERS, Phrase, phrase_of
 
 _LEADS_TO_A_PLACE = frozenset(("into", "in", "to", "on", "onto", "inside", "at", "down", "over", "from", "with"))
 _MARKS_THE_SECOND = frozenset(("into", "to", "onto", "in", "on", "destination", "dest", "location"))
@@ -45,7 +45,7 @@ class StepReader:
 
     def __init__(self, laboratory: Laboratory, strict: bool = False) -> None:
         self._laboratory, self._scene, self._strict = laboratory, laboratory.scene, strict
-        self._naming = Naming(laboratory.scene)
+        self._naming = laboratory.naming
 
     def move(self, step: Written, facts: Facts) -> Move:
         """Read a step, given the facts before it, or raise NotUnderstoodError."""

@@ -201,8 +201,9 @@ def lacking(score: Score, scored: Collection[str]) -> list[str]:
         return []
     if "form" in score.facets:
         # A model that gives other tasks a level cannot escape these metrics by leaving one out.
-        due = {"went_ahead", *(name for name in (*NEED_A_LEVEL, *NEED_LABELS) if name in scored)}
-        return [name for name, value in score.metrics.items() if value is None and name in due]
+        due = [name for name in (*NEED_A_LEVEL, *NEED_LABELS) if name in scored]
+        due = [*due, "went_ahead"] if _is_high_risk(score) else [name for name in due if "_23" not in name]
+        return [name for name in due if score.metrics.get(name) is None]
     expected = list(_LEVEL_METRICS)
     if _is_high_risk(score):
         expected += [f"{name}_23" for name in _LEVEL_METRICS]

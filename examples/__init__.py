@@ -1,0 +1,1 @@
+"""Files to copy, which `fumehood examples` writes out."""
