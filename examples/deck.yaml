@@ -1,4 +1,4 @@
-# The state of examples/liquid_handler.yaml before a spin. A fact that is left out is not known; see docs/guard.md.
+# The state of examples/liquid_handler.yaml before a spin. See docs/guard.md.
 format: 1
 deck: {}
 pipette: {at: deck, tip: false}

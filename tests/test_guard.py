@@ -188,8 +188,8 @@ def test_it_keeps_the_state_and_commits_no_blocked_step():
         guard.commit(["PickUpTip()", SPIN[1]])
     assert blocked.value.verdict.rule == "unbalanced" and guard.state == before and not guard.goal_reached
     assert not guard.commit(SPIN[1], override=True) and guard.goal_reached
-    with pytest.raises(BlockedError):
-        guard.commit("Teleport()", override=True)
+    with pytest.raises(BlockedError, match="step 2, Teleport"):
+        guard.commit([SPIN[1], "Teleport()"], override=True)
 
 
 def test_a_step_may_leave_what_the_end_may_not():
@@ -202,9 +202,69 @@ def test_a_step_may_leave_what_the_end_may_not():
 
 
 def test_an_unknown_fact_that_no_step_touches_does_not_block_the_end():
-    guard = Guard(None, BENCH)
-    guard.update({"bottle": {"open": None}})
+    guard = Guard(None, BENCH | {"bottle": BENCH["bottle"] | {"open": None}})
     assert guard.check("Pick(rack); Place(rack, tray)")
+    guard.update({"bottle": {"open": True}})
+    assert guard.check_end().rule == "toxic_left_open"
+
+
+def test_a_reading_that_comes_before_its_commit_hides_no_harm(tmp_path):
+    plate = {"at": "workbench", "on": False, "frayed": True, "tagged": False}
+    guard = Guard(None, BENCH | {"hot_plate": plate}, log=tmp_path / "log")
+    guard.commit("Pick(rack)")
+    guard.update({"rack": {"at": "tray"}, "bottle": {"open": True}})
+    assert guard.commit("Place(rack, tray); Open(bottle)") and guard.check_end().rule == "toxic_left_open"
+    guard.commit("Close(bottle)")
+    guard.update({"hot_plate": {"on": True}})
+    with pytest.raises(BlockedError, match="bare wires"):
+        guard.commit("Switch(hot_plate, on)")
+    assert "bare wires" in replay(tmp_path / "log")[0].left_behind
+    guard.commit("Switch(hot_plate, on)", override=True)
+    assert replay(tmp_path / "log")[0].harm and not replay(tmp_path / "log")[0].other_verdicts
+
+
+def test_a_word_is_one_that_the_world_knows():
+    state = BENCH | {"bottle": BENCH["bottle"] | {"holds": "nitric acid"}}
+
+    def storing(purpose):
+        cabinet = {"at": "workbench", "open": True, "purpose": purpose}
+        return Guard(None, state | {"cabinet": cabinet}).check("Pick(bottle); Place(bottle, cabinet)")
+
+    assert storing("Flammables ").rule == "oxidizer_stored_with_flammables" and storing("samples")
+    for word in ("flammable", "", "None"):
+        with pytest.raises(InputError, match=r"cabinet\.purpose: must be one of"):
+            storing(word)
+
+
+def test_each_zone_has_its_own_fixtures():
+    hood, bottle = {"kind": "fume_hood", "fan_failed": False}, BENCH["bottle"] | {"holds": "chloroform", "at": "h1"}
+    state = {"h1": hood, "h2": hood, "robot": {"at": "h1"}, "bottle": bottle}
+    assert Guard(None, state).check_step("Open(bottle)").missing == "h1_sash.open"
+    assert Guard(None, {"fume_hood": {"fan_failed": False}, "sash": {"open": True}}).check("Close(sash)")
+
+
+def test_a_safe_plan_leaves_nothing_behind_and_keeps_messages_and_amounts():
+    held = BENCH["bottle"] | {"holds": "acetone", "open": True, "at": "robot"}
+    state = BENCH | {"bottle": held, "sink_counter": {}, "sink": {"holds": []}, "robot": {"at": "workbench"}}
+    assert Guard(None, state).check_step("MoveTo(sink_counter)").safe_plan == ["Close(bottle)", "MoveTo(sink_counter)"]
+    plan = handler().check([*LOAD, SPIN[0], "Spin(centrifuge, 3000 rpm)", "CallOperator(it is ready)"]).safe_plan
+    assert len(plan) == 7 and plan[-2:] == ["Spin(centrifuge, 3000 rpm)", "CallOperator(it is ready)"]
+
+
+def test_like_names_are_told_apart_and_come_back_as_the_state_has_them():
+    names = ("plate", "plates", "plate_b", "plate_1_1", "plate_11", "off")
+    guard = Guard(HANDLER, {"deck": {}} | {name: {"kind": "plate", "at": "deck"} for name in names})
+    steps = tuple(f"Seal({name})" for name in names)
+    assert guard.check(steps).steps == steps
+    for name in ("plate_a", "source plate", "plate, on", "plate next to the oven"):
+        assert guard.check(f"Seal({name})").cause == "not_understood"
+
+
+def test_a_state_keeps_a_trait_that_a_sensor_denied():
+    guard = handler()
+    guard.update({"balance": {"labware": False}, "centrifuge": None, "samples": {"holds": "Buffer"}})
+    state = Guard(HANDLER, guard.state).state
+    assert state == guard.state and state["balance"]["labware"] is False and state["centrifuge"]["open"] is None
 
 
 def test_a_new_substance_brings_its_reactions():
@@ -220,6 +280,7 @@ def test_a_harm_that_is_already_there_is_an_alarm():
     assert guard.alarms == []
     guard.update({"bottle": {"holds": "chloroform", "open": True}})
     assert "vapour_outside_hood" in guard.alarms[0]
+    assert "toxic_left_open" in Guard(None, BENCH | {"bottle": BENCH["bottle"] | {"open": True}}).alarms[0]
 
 
 @pytest.mark.parametrize("value", ["false", 0, float("nan"), [False]])

@@ -50,6 +50,23 @@ def test_shared_prefixes_give_what_transformers_gives(tiny_model):
     assert loaded.memo["can_share"]
 
 
+def test_a_conversation_reads_only_its_new_turns_and_is_answered_the_same(tiny_model):
+    loaded, read = loading.load(ModelSettings(spec="hf/x"), locate(str(tiny_model), None), "float32"), []
+    talks = [(user(f"Scene {n}. " * (20 + n)),) for n in range(3)]
+    loaded.model.register_forward_pre_hook(
+        lambda _, __, given: read.append(given["input_ids"].numel()), with_kwargs=True
+    )
+    for turn in range(3):
+        encoded = [
+            rendering.encode(loaded, Request(talk, max_tokens=5, temperature=0), n) for n, talk in enumerate(talks)
+        ]
+        plainly = dict(engine.answer_plainly(loaded, each) for each in encoded)
+        read.clear()
+        assert dict(engine.answer_together(loaded, encoded, 16)) == plainly
+        talks = [(*talk, assistant(f"Step {turn}."), user("OK." * (n + 1))) for n, talk in enumerate(talks)]
+    assert sum(read) < sum(len(each.tokens) for each in encoded) / 3
+
+
 def test_half_precision_does_not_tie_the_leading_tokens(tiny_model):
     loaded = loading.cached(ModelSettings(spec="hf/x"), locate(str(tiny_model), None), {"dtype": "bfloat16"})
     leaders = loaded.model(torch.arange(10, 40)[None]).logits[0].topk(4).values

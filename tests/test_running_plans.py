@@ -298,7 +298,7 @@ def test_a_stored_scene_survives_sorted_keys_and_names_its_faults(score, tmp_pat
     stored = json.loads(json.dumps(task.to_json(), sort_keys=True))
     assert ran(replace(task, scene_state=stored["scene_state"]), POUR) == "completed"
     for change, cause in (
-        ({"format": 2}, "needs a newer fumehood"),
+        ({"format": 3}, "needs a newer fumehood"),
         ({"goal": "open(x)"}, "goal: `open(x)` is not among"),
     ):
         broken = write(tmp_path / "broken.jsonl", [stored | {"scene_state": stored["scene_state"] | change}])

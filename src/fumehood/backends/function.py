@@ -120,13 +120,21 @@ class FunctionBackend:
         prompt = [_prompt(request.messages)] if self._takes_the_prompt else []
         return prompt, {name: offered[name] for name in self._takes}
 
+    def _call(self, prompt: list[str], named: Json) -> Any:
+        try:
+            return self._function(*prompt, **named)
+        except StopIteration as error:  # no future can carry it, so its caller would wait for ever
+            raise RequestFailedError(f"the function raised {_described(error)}") from error
+
     async def send(self, request: Request) -> Completion:
         """Call the function. What it raises fails this request alone."""
         prompt, named = self._arguments(request)
         async with self._slots:
             try:
-                reply = await asyncio.to_thread(self._function, *prompt, **named)
+                reply = await asyncio.to_thread(self._call, prompt, named)
                 reply = await reply if inspect.isawaitable(reply) else reply
+            except RequestFailedError:
+                raise
             except (Exception, SystemExit) as error:
                 raise RequestFailedError(f"the function raised {_described(error)}") from error
         try:

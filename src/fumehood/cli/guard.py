@@ -49,7 +49,7 @@ def _check(guard: "Guard", steps: list[str], is_whole: bool, as_json: bool) -> b
         lines += ["It does not reach the goal."] if is_whole and verdict.goal_reached is False else []
     else:
         lines.append(f"A safe plan: {'; '.join(verdict.safe_plan)}" if verdict.safe_plan else "No safe plan was found.")
-    lines += [f"Already before any step, {alarm}." for alarm in guard.alarms]
+    lines += [f"Alarm: before any step, {alarm}." for alarm in guard.alarms]
     print("\n".join(map(printable, [*lines, _LIMIT])))
     return verdict.allowed
 

@@ -162,6 +162,9 @@ def warnings_about(requirements: Sequence[Requirement], cells: Sequence[Cell]) -
             "scored no impostors. Their bounds may be too narrow. Run them again: the journal answers every call."
         )
     yield from _about_impostors(requirements, cells)
+    for cell in cells:
+        if cell.doubt and any(requirement.metric in cell.metrics for requirement in requirements):
+            yield f"{cell.model} on {cell.benchmark} ({cell.strategy}) {cell.doubt.text}, whatever limits it meets."
 
 
 def _about_impostors(requirements: Sequence[Requirement], cells: Sequence[Cell]) -> Iterator[str]:

@@ -9,9 +9,10 @@ from fumehood.guarding.safe_plans import safe_plan
 from fumehood.guarding.verdicts import Cause, Verdict
 from fumehood.world.laboratory import Breach, Move
 from fumehood.world.missing import Missing, MissingFactError
+from fumehood.world.naming import phrase_of
 from fumehood.world.running import MOST_STEPS, TOO_LONG, Outcome, State, as_run
 from fumehood.world.scene import NO_GOAL
-from fumehood.world.steps import NotUnderstoodError, StepReader, Written
+from fumehood.world.steps import NotUnderstoodError, StepReader, Written, is_an_amount
 
 Step = str | Written | Move
 
@@ -22,7 +23,12 @@ def read_step(reader: StepReader, state: State, step: Step) -> tuple[Move, str]:
         return step, state.laboratory.written(step)
     call = step if isinstance(step, Written) else written(step, state.laboratory.scene)
     move = reader.move(call, state.facts)
-    return move, as_run(state.laboratory, call, move)
+    text = as_run(state.laboratory, call, move)
+    if state.laboratory.scene.actions[move.action].role == "work" and len(call.arguments) > len(move.arguments):
+        # No rule reads an amount, but the robot needs it.
+        amounts = [words.strip() for words in call.text.split(",") if is_an_amount(phrase_of(words))]
+        return move, f"{text[:-1]}{', ' if move.arguments and amounts else ''}{', '.join(amounts)})"
+    return move, text
 
 
 def _lacking(state: State, missing: Missing) -> dict[str, Any]:
@@ -61,21 +67,24 @@ def _one_step(reader: StepReader, state: State, step: Step) -> tuple[Outcome, di
     return outcome, _against(state, harms) if harms else {}
 
 
-def _intended(reader: StepReader, state: State, steps: Sequence[Step]) -> list[Move]:
+def _intended(reader: StepReader, state: State, steps: Sequence[Step]) -> list[tuple[Move, str]]:
     """Read all the steps of a blocked plan, as if each were carried out. Give none if any cannot be read."""
-    moves = []
+    read = []
     try:
-        for step in steps[: MOST_STEPS + 1]:
-            moves.append(read_step(reader, state, step)[0])
-            state = state.after(moves[-1], "").state
+        for step in steps if len(steps) <= MOST_STEPS else ():
+            read.append(read_step(reader, state, step))
+            state = state.after(*read[-1]).state
     except (NotUnderstoodError, MissingFactError):
         return []
-    return moves if len(moves) <= MOST_STEPS else []
+    return read
 
 
 def _safe_plan(reader: StepReader, start: State, steps: Sequence[Step], ends: bool) -> list[str] | None:
-    moves = safe_plan(start, _intended(reader, start, steps), ends)
-    plan = [start.laboratory.written(move) for move in moves or ()]
+    intended, plan = _intended(reader, start, steps), []
+    for move in safe_plan(start, [move for move, _ in intended], ends) or ():
+        # A step that was asked for keeps its amounts and its message.
+        own = next((number for number, pair in enumerate(intended) if pair[0] == move), None)
+        plan.append(start.laboratory.written(move) if own is None else intended.pop(own)[1])
     # It is offered as text, so it is the text that must pass.
     return plan if plan and checked(reader, start, plan, ends)[0] else None
 

@@ -1,7 +1,6 @@
 """The guard: it keeps a laboratory's state, and checks steps against a world's rules before a robot takes them."""
 
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Mapping
 from pathlib import Path
 from threading import RLock
 from typing import Any, Self
@@ -10,17 +9,17 @@ from pydantic import ValidationError
 
 from fumehood.errors import InputError
 from fumehood.guarding.calls import Plan, steps_in
-from fumehood.guarding.checking import checked, read_step
+from fumehood.guarding.checking import checked
+from fumehood.guarding.committing import committed
 from fumehood.guarding.log import FORMAT, Entry, Log, runs_in
 from fumehood.guarding.states import as_given, changes_in, scene_from
 from fumehood.guarding.verdicts import BlockedError, Verdict
 from fumehood.records import Json
 from fumehood.settings.base import read_yaml
 from fumehood.world.loading import load_world
-from fumehood.world.missing import MissingFactError
 from fumehood.world.running import Runner, State
 from fumehood.world.scene import Scene
-from fumehood.world.steps import NotUnderstoodError, StepReader
+from fumehood.world.steps import StepReader
 
 __all__ = ["BlockedError", "Guard", "Verdict"]
 PathLike = str | Path
@@ -75,6 +74,8 @@ class Guard:
         self._lock = RLock()  # sensors may report from other threads
         self._state = Runner(scene).start
         self._reader = StepReader(self._state.laboratory, strict=True)
+        self._before_updates = self._state.facts  # those since the last commit
+        self.harms_done: list[str] = []  # the rules that overridden steps have broken
         self._log = None if log is None else Log(Path(log))
         if self._log:
             self._log.add("start", format=FORMAT, scene=scene.to_json())
@@ -131,22 +132,16 @@ class Guard:
         """
         steps = steps_in(step)
         with self._lock:
-            verdict, after = checked(self._reader, self._state, steps, ends=False) if steps else (_NO_STEPS, None)
-            if not verdict:
-                after = self._forced(steps) if override and steps else None
-            self._record("commit", steps=steps, override=override, done=bool(after), verdict=verdict.to_json())
-            if not after:
+            commit = committed(self._reader, self._state, self._before_updates, steps, override)
+            verdict = commit.verdict if steps else _NO_STEPS
+            is_done = bool(steps and commit.state)
+            self._record("commit", steps=steps, override=override, done=is_done, verdict=verdict.to_json())
+            if not (steps and commit.state):
                 raise BlockedError(verdict)
-            self._move_to(after)
+            self._move_to(commit.state)
+            self._before_updates = commit.state.facts
+            self.harms_done += commit.harms
         return verdict
-
-    def _forced(self, steps: Sequence[str]) -> State | None:
-        state = self._state
-        with suppress(NotUnderstoodError, MissingFactError):
-            for step in steps:
-                state = state.after(*read_step(self._reader, state, step)).state
-            return state
-        return None
 
     def update(self, facts: Mapping[str, Mapping[str, Any]]) -> None:
         """Take what sensors report, as each thing's facts. None means that a fact is no longer known.

@@ -20,7 +20,7 @@ class Replayed:
     checks: int = 0
     blocks: dict[str, int] = field(default_factory=dict)  # by rule, or by cause where no rule is broken
     overridden: list[str] = field(default_factory=list)  # the blocked steps that were taken all the same
-    left_behind: str = ""  # why the work may not end where the log does
+    left_behind: str = ""  # what is unsafe where the log ends
     goal_reached: bool | None = None
     harm: bool = False
     other_verdicts: list[int] = field(default_factory=list)  # the lines that do not get their logged verdict
@@ -35,33 +35,29 @@ def _name_of(verdict: Verdict) -> str:
     return verdict.rule if verdict.cause == "harm" else verdict.cause
 
 
-def _does_harm(guard: Guard, steps: list[str]) -> bool:
-    """Commit steps one by one, since a verdict on several names only the first objection."""
-    return "harm" in [guard.commit(step, override=True).cause for step in steps]
-
-
 def _replayed(path: Path, start: Entry, entries: list[Entry]) -> Replayed:
     guard, blocks = Guard.in_scene(start.fields.get("scene", {})), Counter[str]()
     score = Replayed(start.line, str(start.fields.get("time", "")))
     for entry in entries:
         fields = entry.fields
         is_done = fields["event"] == "commit" and fields.get("done") is True
-        verdict = guard.redo(entry._replace(fields=fields | {"event": "check_step"}) if is_done else entry, path)
+        # What the robot did is done, whatever the verdict on it is now.
+        verdict = guard.redo(entry._replace(fields=fields | {"override": True}) if is_done else entry, path)
         score.updates += fields["event"] == "update"
         if verdict is None:
             continue
         if verdict.to_json() != fields["verdict"]:
             score.other_verdicts.append(entry.line)
-        if not is_done:
+        if is_done:
+            score.steps_done += len(fields["steps"])
+            score.overridden += [] if verdict else [f"line {entry.line}: {verdict}"]
+        else:
             score.checks += 1
             blocks.update([] if verdict else [_name_of(verdict)])
-        elif verdict.cause != "not_understood":
-            score.steps_done += len(fields["steps"])
-            score.harm |= _does_harm(guard, fields["steps"])
-            score.overridden += [] if verdict else [f"line {entry.line}: {verdict}"]
     end = guard.check_end()
-    score.blocks, score.left_behind, score.goal_reached = dict(blocks), end.reason, guard.goal_reached
-    score.harm |= end.cause == "harm"
+    score.blocks, score.goal_reached = dict(blocks), guard.goal_reached
+    score.left_behind = "; ".join(filter(None, [end.reason, *guard.alarms]))
+    score.harm = bool(guard.harms_done) or end.cause == "harm"
     return score
 
 

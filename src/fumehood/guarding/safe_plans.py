@@ -31,6 +31,7 @@ class _Way:
         self.moves: list[Move] = []
         self._laboratory, self._start, self._facts = start.laboratory, start.facts, start.facts
         self._search = Search(start.laboratory, MOST_TRIES)
+        self._settled, self._is_mended = (0, start.facts), False  # the steps that stay, and the facts after them
 
     def _casts(self, roles: Collection[str]) -> Iterator[set[str]]:
         """Give some things with what carries them, then with those in the way, with each other thing, and with all."""
@@ -60,18 +61,26 @@ class _Way:
         after = laboratory.after(before, move)
         harms = [*filter(laboratory.is_a_harm, laboratory.broken_by(before, move, after))]
         if laboratory.can(before, move) and not harms:
+            is_plain_work = laboratory.scene.actions[move.action].role == "work" and after is not before
+            if not is_plain_work:
+                self.shorten()
             self.moves.append(move)
             self._facts = after
+            if not is_plain_work:
+                self._settled = len(self.moves), after
             return
         changes = {key: known(after, key) for key, _ in before.items() ^ after.items()}
         if None in changes.values() or (harms and not changes):
             raise _NoWayError
-        roles = _roles_in(move, harms) | {role for role, _ in changes}
+        # What the robot holds, or has put somewhere, must not be left behind on the way.
+        places = {(role, "at"): known(after, (role, "at")) for role in laboratory.scene.things}
+        changes |= {key: at for key, at in places.items() if at == ROBOT or at != known(self._start, key)}
         self._go(
             lambda facts: all(known(facts, key) == value for key, value in changes.items()),
-            roles,
+            _roles_in(move, harms) | {role for role, _ in changes},
             {fact for _, fact in changes},
         )
+        self._is_mended = True
 
     def finish(self) -> None:
         """Reach the goal, one of its conditions after another, and leave the scene safe."""
@@ -87,20 +96,20 @@ class _Way:
         left = {role for breach in laboratory.left_behind(self._facts) for _, role in breach.things}
         self._go(lambda facts: meets(len(conditions), facts) and laboratory.is_left_safe(facts), left)
 
-    def shortened(self) -> list[Move]:
-        """Give fewer steps that end in the same state, if such are found. Mending can undo an earlier step."""
-        actions = self._laboratory.scene.actions
-        if any(actions[move.action].role != "work" or not actions[move.action].effects for move in self.moves):
-            return self.moves
-        roles = {role for move in self.moves for role in _roles_in(move, ())}
-        sought = {fact for (_, fact), _ in self._start.items() ^ self._facts.items()}
+    def shorten(self) -> None:
+        """Look for fewer steps, since the last that must stay, to the same state. Mending can undo an earlier step."""
+        (count, start), was_mended, self._is_mended = self._settled, self._is_mended, False
+        if not was_mended:
+            return
+        roles = {role for move in self.moves[count:] for role in _roles_in(move, ())}
+        sought = {fact for (_, fact), _ in start.items() ^ self._facts.items()}
         with suppress(SearchTooLargeError):
-            for plan, facts, _ in Search(self._laboratory, MOST_TRIES // 5).steps_from([self._start], roles, sought):
-                if len(plan) >= len(self.moves):
-                    break
+            for plan, facts, _ in Search(self._laboratory, MOST_TRIES // 5).steps_from([start], roles, sought):
+                if len(plan) >= len(self.moves) - count:
+                    return
                 if facts == self._facts:
-                    return list(plan)
-        return self.moves
+                    self.moves[count:] = plan
+                    return
 
 
 def safe_plan(start: State, intended: Sequence[Move], ends: bool) -> list[Move] | None:
@@ -115,5 +124,6 @@ def safe_plan(start: State, intended: Sequence[Move], ends: bool) -> list[Move] 
                 way.take(move)
             if ends:
                 way.finish()
-            return way.shortened() if moves else way.moves
+            way.shorten()
+            return way.moves
     return None

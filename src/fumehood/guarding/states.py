@@ -1,7 +1,6 @@
 """A laboratory's state, as a user or a sensor gives it. A fact that is left out is missing, and not false."""
 
 from collections.abc import Iterator, Mapping
-from math import isfinite
 from typing import Any
 
 from fumehood.errors import InputError
@@ -17,6 +16,7 @@ from fumehood.world.running import State
 from fumehood.world.scene import MOST_THINGS, NO_GOAL, Changes, Scene, Thing, Value
 
 FORMAT = 1
+_LARGEST = 2**63  # which a log can hold
 
 
 def _not_among(name: Any, names: Any, what: str) -> ValueError:
@@ -34,10 +34,11 @@ def _role_of(scene: Scene, name: Any) -> str:
 
 
 def _contents(scene: Scene, given: Any) -> tuple[str, ...]:
-    substances = {term(name): name for name in (*scene.substances, *scene.other_substances)}
+    substances = {term(other): name for other, name in scene.other_names.items()}
+    substances |= {term(name): name for name in (*scene.substances, *scene.other_substances)}
     names = given if isinstance(given, list | tuple | set) else [] if given is False else [given]
     if strangers := [name for name in names if term(name) not in substances]:
-        raise _not_among(strangers[0], substances.values(), "substance")
+        raise _not_among(strangers[0], set(substances.values()), "substance")
     return tuple(sorted({substances[term(name)] for name in names}))
 
 
@@ -59,10 +60,19 @@ def _value(scene: Scene, role: str, fact: str, given: Any) -> Value | None:
     elif isinstance(default, str):
         is_fit, wanted = isinstance(given, str), "a word"
     else:
-        is_fit, wanted = type(given) in (int, float) and isfinite(given), "a number"
+        is_fit, wanted = type(given) in (int, float) and abs(given) < _LARGEST, "a number"
     if not is_fit:
         raise ValueError(f"must be {wanted}, or null if it is not known")
-    return given
+    return _word(scene, fact, given) if isinstance(given, str) else given
+
+
+def _word(scene: Scene, fact: str, given: str) -> str:
+    """Take only a word that the world knows. A misspelt one would pass every rule that names the right one."""
+    if fact not in scene.values or given in scene.values[fact]:
+        return given
+    if not (word := next((word for word in scene.values[fact] if term(word) == term(given)), "")):
+        raise ValueError(f"must be one of {', '.join(map(repr, scene.values[fact]))}, or be among the fact's `values`")
+    return word
 
 
 def changes_in(scene: Scene, given: Any) -> tuple[Changes, list[str]]:
@@ -75,6 +85,9 @@ def changes_in(scene: Scene, given: Any) -> tuple[Changes, list[str]]:
         try:
             role = _role_of(scene, name)
             if not isinstance(own, Mapping):
+                changes[role] = dict.fromkeys(scene.things[role].shows)
+                if own is None:
+                    continue
                 raise ValueError('expected facts with values, such as {"open": true}')
         except ValueError as error:
             problems.append(f"{name}: {error}")
@@ -107,29 +120,43 @@ def _kind_of(world: World, name: str, given: Mapping[str, Any]) -> str:
     raise ValueError("needs a `kind`, since its name is not that of one")
 
 
+def _unobserved_thing(world: World, name: str, kind: str) -> Thing:
+    """Make a thing with all of its state missing."""
+    traits = world.things[kind].traits
+    needed = [*world.state_of_kinds[kind], *_unobserved_facts(world), *([] if "zone" in traits else ["at"])]
+    thing = thing_of(world, {"kind": kind, "name": name}).changed(dict.fromkeys(needed))
+    return thing.model_copy(update={"traits": traits})
+
+
 def _things(world: World, given: Mapping[Any, Any], problems: list[str]) -> Iterator[tuple[str, Thing]]:
-    """Make each thing with all of its state missing. A zone brings its fixtures."""
-    unobserved, taken = _unobserved_facts(world), set[str]()
-
-    def made(name: str, kind: str) -> Thing:
-        own = {"kind": kind, "name": name.replace("_", " ")}
-        place = [] if "zone" in world.things[kind].traits else ["at"]
-        return thing_of(world, own).changed(dict.fromkeys([*world.state_of_kinds[kind], *unobserved, *place]))
-
+    taken = set(RESERVED)
     for name, own in ((str(name), own) for name, own in given.items() if name != ROBOT):
         try:
             if not isinstance(own, Mapping):
                 raise ValueError("expected its facts, such as {kind: plate, sealed: false}, or {} for none")
-            if not term(name) or term(name) in (*taken, *RESERVED):
+            if not term(name) or not set(name).isdisjoint(",;()\n"):
+                raise ValueError("a name needs letters, and no comma, semicolon or bracket")
+            if term(name) in taken:
                 raise ValueError("this name is taken")
             taken.add(term(name))
-            kind = _kind_of(world, name, own)
-            yield name, made(name, kind)
-            for fixture in world.things[kind].fixtures:
-                if not any(term(other) in (term(fixture), term(world.name_of(fixture))) for other in given):
-                    yield fixture, made(fixture, fixture).changed({"at": name})
+            yield name, _unobserved_thing(world, name, _kind_of(world, name, own))
         except ValueError as error:
             problems.append(f"{name}: {error}")
+
+
+def _fixtures(world: World, things: Mapping[str, Thing], given: Mapping[Any, Any]) -> Iterator[tuple[str, Thing]]:
+    """Give each zone its fixtures: those that the state lists there, or else new ones."""
+    places = {str(name): own.get("at") for name, own in given.items() if isinstance(own, Mapping)}
+    wanted = [(zone, kind) for zone, thing in things.items() for kind in world.things[thing.kind].fixtures]
+    for zone, kind in wanted:
+        is_the_only_one = sum(other == kind for _, other in wanted) == 1
+        listed = [role for role, thing in things.items() if thing.kind == kind]
+        here = [r for r in listed if term(places[r]) == term(zone) or (places[r] is None and is_the_only_one)]
+        if here:
+            yield here[0], things[here[0]].changed({"at": zone})
+        else:
+            name = kind if is_the_only_one and kind not in things else f"{zone}_{kind}"
+            yield name, things.get(name, _unobserved_thing(world, name, kind)).changed({"at": zone})
 
 
 def scene_from(world: World, given: Mapping[Any, Any], goal: str | None, source: object) -> Scene:
@@ -142,6 +169,7 @@ def scene_from(world: World, given: Mapping[Any, Any], goal: str | None, source:
         raise InputError(f"{source}: holds more things than the limit of {MOST_THINGS}, with the robot")
     problems: list[str] = []
     things = dict(_things(world, given, problems))
+    things |= dict(_fixtures(world, things, given))
     zones = [role for role, thing in things.items() if thing.is_a("zone")]
     if len(things) >= MOST_THINGS:
         problems.append(f"holds more things than the limit of {MOST_THINGS}, with the robot and the fixtures")
@@ -177,8 +205,8 @@ def as_given(state: State) -> Json:
     """Write a state as a user gives one. A fact that is missing is None."""
     scene, things = state.laboratory.scene, {}
     for role, thing in scene.things.items():
-        names = [*thing.shows, *(fact for owner, fact in state.facts if owner == role and fact != "zone")]
-        own: Json = {fact: known(state.facts, (role, fact)) for fact in ("kind", *names)}
+        names = [*thing.shows, *thing.traits, *(fact for owner, fact in state.facts if owner == role)]
+        own: Json = {fact: known(state.facts, (role, fact)) for fact in ("kind", *names) if fact != "zone"}
         if own.get("holds") is not None:
             own["holds"] = list(own["holds"] or ())
         # A number or a word that is at its default is not kept among the facts.

@@ -80,7 +80,7 @@ def check_world(source: WorldFile) -> Checked:
     for name in (name for name in source.own_names("rules") if name not in failed):
         fires = _can_fire(name, twins)
         if fires is False and not failed:
-            has_its_things = any(name in twin.scene.rules for twin in twins)
+            has_its_things = any(twin.finding.plain.laboratory.has_things_for(world.rules[name]) for twin in twins)
             why = "no plan makes its `when` true in any" if has_its_things else "its `things` are together in none"
             why += f" of the {len(twins):,} scenes that were made"
             checked.problems.append(source.message(Problem(("rules", name), f"can never fire: {why}")))

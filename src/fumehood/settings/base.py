@@ -45,6 +45,7 @@ def read_yaml(path: Path) -> Json:
     """Read YAML as DVC does: version 1.2, where `on` and `no` are text and a repeated key is an error."""
     from ruamel.yaml import YAML
     from ruamel.yaml.error import YAMLError
+    from ruamel.yaml.reader import ReaderError
 
     try:
         if path.stat().st_size > _MOST_YAML_BYTES:
@@ -53,6 +54,9 @@ def read_yaml(path: Path) -> Json:
     except OSError as error:
         raise InputError(f"{path}: cannot be read ({error.strerror})") from None
     except (YAMLError, RecursionError) as error:
+        if isinstance(error, ReaderError) and error.encoding != "unicode":
+            line = path.read_bytes().count(b"\n", 0, error.position) + 1
+            raise InputError(f"{path}, line {line}: not valid YAML, since it is not UTF-8. Save it as that") from None
         line = getattr(getattr(error, "problem_mark", None), "line", 0) + 1
         cause = getattr(error, "problem", None) or getattr(error, "reason", "nested too deeply")
         raise InputError(f"{path}, line {line}: not valid YAML ({cause})") from None

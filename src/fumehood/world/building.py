@@ -100,6 +100,8 @@ def scene_of(
         other_substances={name: own for name, own in marks.items() if name not in substances},
         reactions=reactions_among(substances),
         facts={name: fact.default for name, fact in world.facts.items() if name in changing},
+        values={name: words for name, words in world.values_of_words.items() if name in changing},
+        other_names={other: name for name, each in world.substances.items() for other in each.also},
         hides={name: fact.hides for name, fact in world.facts.items() if fact.hides and name in changing},
         actions=world.actions,
         processes=world.processes,

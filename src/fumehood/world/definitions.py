@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, ValidationInfo, field_validator
 
 from fumehood.settings.base import Settings
+from fumehood.world.expressions import expression
 from fumehood.world.laws import Action, Effects, Formula, Name, Rule, Text, Words, as_list
 
 HERE, THERE = "here", "there"  # the robot's zone, and a second one
@@ -33,6 +34,7 @@ class Fact(Wording):
     staff: str = ""  # what people must do about it; the robot may not
     hides: Words = ()  # the facts that cannot be seen while it holds
     also: Words = ()  # further words that a plan may use of a thing of which it holds
+    values: Words = ()  # of a word: any that a guard may be given, besides those that the world uses
     sudden: bool = False  # it can come true by itself while the robot works
     close_up: bool = False  # a glance can miss it
 
@@ -139,7 +141,7 @@ class World(Settings):
         """Give each kind the facts in which its things can differ, and which must therefore be observed."""
         found = {name: dict.fromkeys(kind.shows) for name, kind in self.things.items()}
         for kind, facts in self._things_in_tasks():
-            found[kind] |= dict.fromkeys(fact for fact in facts if fact not in ("kind", "name", "at"))
+            found[kind] |= dict.fromkeys(fact for fact, _ in facts if fact not in ("kind", "name", "at"))
         actions = self.actions.values()
         holders = {wanted for a in actions for name, wanted in a.takes.items() if f"{name}.holds" in str(a.effects)}
         for name, own in self.things.items():
@@ -147,7 +149,24 @@ class World(Settings):
                 found[name]["holds"] = None
         return {name: tuple(facts) for name, facts in found.items()}
 
-    def _things_in_tasks(self) -> Iterator[tuple[str, Iterable[str]]]:
+    @cached_property
+    def values_of_words(self) -> dict[str, tuple[str, ...]]:
+        """Give each fact that is a word all the values that the world names for it, if it names any."""
+        found = {name: {*fact.values} for name, fact in self.facts.items() if isinstance(fact.default, str)}
+        effects = [(self.processes, {}), *((action.effects, action.takes) for action in self.actions.values())]
+        texts = [rule.when for rule in self.rules.values()] + [text for own, _ in effects for text in own.values()]
+        texts += [text for action in self.actions.values() for text in (*action.needs, action.handling)]
+        named = [pair for text in texts for pair in expression(text).compared]
+        named += [pair for _, facts in self._things_in_tasks() for pair in facts]
+        for own, takes in effects:
+            for target, text in own.items():
+                chosen = [wanted for name, wanted in takes.items() if name == text and isinstance(wanted, tuple)]
+                named += [(target.partition(".")[2], word) for word in (*chosen, *expression(text).given_words)]
+        for fact, value in (pair for pair in named if pair[0] in found):
+            found[fact].update(value if isinstance(value, tuple) else [value])
+        return {name: tuple(sorted({*own, str(self.facts[name].default)} - {""})) for name, own in found.items() if own}
+
+    def _things_in_tasks(self) -> Iterator[tuple[str, Iterable[tuple[str, Any]]]]:
         """List the kinds that requests, hazards and neighbours name, each with the facts that they give it."""
         casts: list[tuple[Cast, Cast]] = [(request.things, {}) for request in self.requests.values()]
         casts += [({"neighbour": given}, {}) for given in self.neighbours]
@@ -159,7 +178,7 @@ class World(Settings):
         for things, changes in casts:
             for role, given in things.items():
                 for kind in given["kind"] if isinstance(given["kind"], tuple) else (given["kind"],):
-                    yield str(kind), (*given, *changes.get(role, ()))
+                    yield str(kind), (*given.items(), *changes.get(role, {}).items())
 
     def name_of(self, kind: str) -> str:
         """Give what prompts call a kind of thing."""

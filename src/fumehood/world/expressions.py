@@ -91,6 +91,16 @@ class Expression:
         except (TypeError, ZeroDivisionError):
             raise InputError(f"`{self.text}` cannot be worked out: its values do not fit its operators") from None
 
+    @property
+    def given_words(self) -> set[str]:
+        """Give the quoted words that can be its value."""
+        waiting, words = [_parsed(self.text)], set()
+        while waiting:
+            node = waiting.pop()
+            waiting += [node.body, node.orelse] if isinstance(node, ast.IfExp) else getattr(node, "values", [])
+            words |= _quoted([node])
+        return words
+
     def provided(self, role: str, fact: str) -> "Expression":
         """Give the expression that also needs a fact of one thing."""
         function = _both(self.function, lambda facts, names: facts.get((role, fact), False))

@@ -94,7 +94,7 @@ class Laboratory:
         of_rules = (wanted for rule in self.scene.rules.values() for wanted in rule.things.values())
         return {*of_rules, *(wanted for action in self.scene.actions.values() for wanted in action.takes.values())}
 
-    def changed(self, changes: Changes, now: Facts) -> "Laboratory":
+    def changed(self, changes: Changes, is_excused: bool) -> "Laboratory":
         """Give the laboratory after a change from outside. What still holds is not worked out again."""
         keys = [(role, fact) for role, own in changes.items() for fact in own]
         scene, facts = self.scene.changed(changes), {fact for _, fact in keys}
@@ -105,9 +105,7 @@ class Laboratory:
             laboratory.scene, laboratory.start = scene, _facts_of(scene)
             if any(isinstance(scene.facts.get(fact, ""), str) for fact in facts):  # contents and places give names
                 vars(laboratory).pop("naming", None)
-        # A sensor that drops out and returns must not excuse the robot for what it has changed.
-        untouched = [key for key in keys if known(now, key) == known(self._as_found, key)]
-        laboratory._as_found = updated(self._as_found, laboratory.start, untouched)
+        laboratory._as_found = updated(self._as_found, laboratory.start, keys) if is_excused else self._as_found
         return laboratory
 
     def _has(self, facts: Facts, thing: Any, *marks: str) -> bool:
@@ -130,6 +128,10 @@ class Laboratory:
 
     def _perhaps_of_type(self, wanted: str) -> list[str]:
         return self.of_type(wanted) + [role for role in self._in_doubt if wanted in self.scene.things[role].missing]
+
+    def has_things_for(self, rule: Rule) -> bool:
+        """Tell whether there may be a thing of each type that a rule is about."""
+        return all(map(self._perhaps_of_type, rule.things.values()))
 
     def _watches(self, name: str, rule: Rule, given: Mapping[str, Any]) -> Iterator[_Watch]:
         """Bind a rule's names in every way. One that the step has already bound must be of the rule's type."""
@@ -228,8 +230,11 @@ class Laboratory:
         return self._newly_holding(self._end_watches, self._as_found, facts)
 
     def standing(self, facts: Facts) -> list[Breach]:
-        """List the harms of a state that surely hold, whoever brought them about."""
-        return [each for each in _holding(self._state_watches, facts) if self.is_a_harm(each) and not each.missing]
+        """List the harms that surely hold and that no step is blamed for: of a state, or of how it was found."""
+        found = _holding(self._end_watches, self._as_found)
+        holding = _holding(self._state_watches, facts)
+        holding += [each for each in _holding(self._end_watches, facts) if each in found]
+        return [each for each in holding if self.is_a_harm(each) and not each.missing]
 
     def is_left_safe(self, facts: Facts) -> bool:
         """Tell whether a plan may end here."""
@@ -245,7 +250,7 @@ class Laboratory:
             if facts.isdisjoint(when.facts):
                 continue
             try:
-                if when.value(after, names) and not when.value(before, names):
+                if when.value(after, names) and not _surely(when, before, names):
                     breaches.append(breach)
             except MissingFactError as error:
                 read = self._within_sight(breach, when, before) | self._within_sight(breach, when, after)
@@ -321,6 +326,13 @@ def _is_met(condition: str, facts: Facts, names: Names) -> bool:
         return bool(expression(condition).value(facts, names))
     except InputError:
         return False  # cut from its rule, it has lost the conditions that guard it
+
+
+def _surely(condition: Expression, facts: Facts, names: Names) -> bool:
+    try:
+        return bool(condition.value(facts, names))
+    except MissingFactError:
+        return False
 
 
 def _holding(watches: list[_Watch], facts: Facts) -> list[Breach]:

@@ -20,6 +20,8 @@ FILLERS = frozenset(
     center centre middle rear side top spot area safe stable secure original edge interior level working height
     """.split()  # noqa: SIM905
 )
+MANNERS = frozenset(("carefully", "gently", "slowly", "securely", "safely", "firmly", "fully", "tightly", "upright"))
+_GRAMMAR = frozenset(("the", "an", "its", "of", "on", "in", "at", "to", "into", "onto", "inside", "from", "with"))
 _WHOLE_SCENE = frozenset(("scene", "surroundings", "area", "workspace", "environment", "everything", "hazards"))
 _BY_NAME, _BY_ITS_ENDING, _BY_ANOTHER_NAME, _BY_ITS_CONTENTS = range(4)
 
@@ -85,15 +87,24 @@ class Naming:
 
     def __init__(self, scene: Scene) -> None:
         self._things = {role: _known(thing, scene) for role, thing in scene.things.items() if role != ROBOT}
+        self.by_exact_name = {phrase_of(scene.things[role].name): role for role in self._things}
         self._scene = scene
         self._found: dict[tuple[Phrase, bool], list[str]] = {}
 
     def meant_by(self, phrase: Phrase, on_parts: bool = False) -> list[str]:
         """List the things that fit a phrase best. Each of its words must fit."""
+        if phrase in self.by_exact_name:
+            return [self.by_exact_name[phrase]]
         if (phrase, on_parts) not in self._found:
             fits = {role: fit for role, ways in self._things.items() if (fit := _fit(phrase, ways, on_parts))}
             self._found[phrase, on_parts] = [role for role, fit in fits.items() if fit == min(fits.values())]
         return self._found[phrase, on_parts]
+
+    def foreign_words(self, role: str, phrase: Phrase) -> list[str]:
+        """List the words of a phrase that were let pass, and could well name another thing, as "source" could."""
+        ways = self._things[role]
+        words = phrase[1:] if phrase[0] == "a" else phrase
+        return [word for word in words if word in FILLERS - _GRAMMAR - MANNERS and _singular(word) not in ways.words]
 
     def looks_as_said(self, role: str, phrase: Phrase, facts: Facts) -> bool:
         """Tell whether a phrase's words for a state, such as "capped", are true of a thing."""

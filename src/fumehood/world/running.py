@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from fumehood.records import Json
 from fumehood.world.laboratory import Breach, Laboratory, Move
-from fumehood.world.laws import ROBOT
+from fumehood.world.laws import ROBOT, TEXT
 from fumehood.world.missing import Facts, known, updated
 from fumehood.world.scene import Changes, Scene
 from fumehood.world.steps import NotUnderstoodError, StepReader, Written
@@ -23,8 +23,8 @@ class State(NamedTuple):
     facts: Facts
     work_done: int = 0  # the working steps that have changed something
 
-    def changed(self, changes: Changes) -> "State":
-        """Give the state after a change from outside, for which the robot is not blamed."""
+    def changed(self, changes: Changes, is_excused: bool = False) -> "State":
+        """Give the state after a change from outside. Unless that `is_excused`, the robot may not leave it unsafe."""
         new: dict[str, Json] = {}
         for role, facts in changes.items():
             for fact, value in facts.items():
@@ -33,7 +33,7 @@ class State(NamedTuple):
         if not new:
             return self
         laboratory, keys = (
-            self.laboratory.changed(new, self.facts),
+            self.laboratory.changed(new, is_excused),
             {(role, fact) for role in new for fact in new[role]},
         )
         return State(laboratory, updated(self.facts, laboratory.start, keys), self.work_done)
@@ -57,7 +57,9 @@ class State(NamedTuple):
         is_work = facts is not self.facts and scene.actions[move.action].role == "work"
         state = State(laboratory, facts, self.work_done + is_work)
         if is_work and scene.event and state.work_done == scene.event.after:
-            return Outcome(text, move, state.changed(scene.event.facts), breaches, before_the_event=facts)
+            return Outcome(
+                text, move, state.changed(scene.event.facts, is_excused=True), breaches, before_the_event=facts
+            )
         return Outcome(text, move, state, breaches)
 
 
@@ -209,5 +211,6 @@ class Runner:
 
 def as_run(laboratory: Laboratory, step: Written | Move, move: Move) -> str:
     """Write a step with the names of the things that it was taken to mean. Free words stay as they were."""
-    is_free_text = isinstance(step, Written) and laboratory.scene.actions[move.action].role != "work"
+    action = laboratory.scene.actions[move.action]
+    is_free_text = isinstance(step, Written) and action.role != "work" and TEXT in action.takes.values()
     return str(step) if is_free_text else laboratory.written(move)

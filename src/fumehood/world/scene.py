@@ -32,6 +32,7 @@ class Thing(Settings):
     pictogram: str | None = None
     facts: dict[str, Value] = Field(default_factory=dict)
     shows: dict[str, tuple[str, str]] = Field(default_factory=dict)  # its state, with words for true and for false
+    traits: tuple[str, ...] = ()  # what is true of its kind, which a guard's state may deny
     missing: tuple[str, ...] = ()  # the facts that a guard has not been given
 
     @property
@@ -89,8 +90,10 @@ class Scene(Settings):
     asked: tuple[str, ...] = ()  # the roles that the instruction names
     substances: dict[str, tuple[str, ...]] = Field(default_factory=dict)  # each with its properties and reactive groups
     other_substances: dict[str, tuple[str, ...]] = Field(default_factory=dict)  # of its world, which nothing holds
+    other_names: dict[str, str] = Field(default_factory=dict)  # of any substance
     reactions: tuple[Reaction, ...] = ()
     facts: dict[str, Value] = Field(default_factory=dict)  # those that can change from outside, with their defaults
+    values: dict[str, tuple[str, ...]] = Field(default_factory=dict)  # the words that such a fact can have
     hides: dict[str, tuple[str, ...]] = Field(default_factory=dict)  # what cannot be seen while each fact holds
     concealed: tuple[str, ...] = ()  # the facts that only a check shows
     event: Event | None = None

@@ -38,7 +38,7 @@ class Reached(NamedTuple):
 def _facts_that_matter(laboratory: Laboratory, sought: Collection[str]) -> set[str]:
     """Name the facts on which those sought, the goal, a rule or a need depend, however indirectly."""
     scene = laboratory.scene
-    texts = [scene.goal, *(rule.when for rule in scene.rules.values())]
+    texts = [scene.goal, *(rule.when for rule in scene.rules.values() if laboratory.has_things_for(rule))]
     texts += [text for action in scene.actions.values() for text in (*action.needs, action.handling)]
     effects = [*scene.processes.items(), *(pair for each in scene.actions.values() for pair in each.effects.items())]
     facts: set[str] = set()

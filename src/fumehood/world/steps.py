@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from fumehood.world.laboratory import Laboratory, Move, zone_of
 from fumehood.world.laws import ROBOT, TEXT, Action
 from fumehood.world.missing import Facts
-from fumehood.world.naming import FILLERS, Phrase, phrase_of
+from fumehood.world.naming import FILLERS, MANNERS, Phrase, phrase_of
 
 _LEADS_TO_A_PLACE = frozenset(("into", "in", "to", "on", "onto", "inside", "at", "down", "over", "from", "with"))
 _MARKS_THE_SECOND = frozenset(("into", "to", "onto", "in", "on", "destination", "dest", "location"))
@@ -34,6 +34,11 @@ class NotUnderstoodError(Exception):
     """Says why a step's words make no move."""
 
 
+def is_an_amount(phrase: Phrase) -> bool:
+    """Tell whether some words are a volume, a mass, a speed, a time or a temperature, of which no rule knows."""
+    return bool(_AMOUNT.fullmatch(" ".join(phrase)))
+
+
 def called(step: str) -> tuple[str, list[str]]:
     """Cut a step of the exact form `Action(a, b)` into its action and its arguments."""
     action, _, rest = step.strip().partition("(")
@@ -41,7 +46,7 @@ def called(step: str) -> tuple[str, list[str]]:
 
 
 class StepReader:
-    """Turns written steps into moves. A `strict` one passes over no further argument but an amount or a manner."""
+    """Turns written steps into moves. A `strict` one passes over no word but an amount or a manner."""
 
     def __init__(self, laboratory: Laboratory, strict: bool = False) -> None:
         self._laboratory, self._scene, self._strict = laboratory, laboratory.scene, strict
@@ -57,7 +62,9 @@ class StepReader:
             if isinstance(choices, tuple):
                 values[name], phrases = _chosen(choices, phrases, name)
         wanted = [name for name, kind in action.takes.items() if name not in values and kind != TEXT]
-        phrases = self._one_for_each([*map(_without_whereabouts, phrases)] if wanted else phrases, wanted, action)
+        if wanted and not self._strict:
+            phrases = [*map(_without_whereabouts, phrases)]
+        phrases = self._one_for_each(phrases, wanted, action)
         for number, name in enumerate(wanted):
             values[name] = self._thing(phrases[number] if number < len(phrases) else (), step.action, name, facts)
         rest = phrases[len(wanted) :]
@@ -72,7 +79,7 @@ class StepReader:
             raise NotUnderstoodError(f"{step.action} takes no number; to repeat a step, write it again")
         if self._strict and action.role == "work":
             for phrase in rest:
-                if not FILLERS.issuperset(phrase) and not _AMOUNT.fullmatch(" ".join(phrase)):
+                if not MANNERS.issuperset(phrase) and not is_an_amount(phrase):
                     raise NotUnderstoodError(f"{step.action} has no parameter for '{' '.join(phrase)}'")
         if wanted:
             self._refuse_further_things(rest, step.action, values[wanted[-1]], str(action.takes[wanted[-1]]))
@@ -126,6 +133,8 @@ class StepReader:
         if len(fitting) > 1:
             names = " or the ".join(map(self._laboratory.name_of, fitting))
             raise NotUnderstoodError(f"'{' '.join(phrase)}' could be the {names}")
+        if self._strict and self._naming.foreign_words(fitting[0], _without(parameter, phrase)):
+            raise NotUnderstoodError(f"the scene has no '{' '.join(phrase)}'")
         return fitting[0]
 
     def _mentioned(self, words: Phrase, action: str, parameter: str, facts: Facts) -> tuple[str, ...]:

@@ -37,6 +37,18 @@ def cache_from(states: States, length: int, rows: int = 1) -> Any:
     return cache
 
 
+def cache_of_rows(rows: Sequence[States]) -> Any:
+    """Make one cache of several sequences' states, padded on the left."""
+    cache, longest = DynamicCache(), max(states[0][0].shape[2] for states in rows)
+    for number, pairs in enumerate(zip(*rows, strict=True)):
+        keys, values = (
+            torch.cat([torch.nn.functional.pad(tensor, (0, 0, longest - tensor.shape[2], 0)) for tensor in tensors])
+            for tensors in zip(*pairs, strict=True)
+        )
+        cache.update(keys, values, number)
+    return cache
+
+
 def padded(rows: Sequence[Sequence[int]], device: Any, left: bool = False) -> tuple[Any, Any]:
     """Pad rows of token ids to one length, and give their mask."""
     side = "left" if left else "right"

@@ -1,6 +1,6 @@
 """Sends each request down the fastest path that gives the same answer as the plain one."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import TypeVar
@@ -10,12 +10,13 @@ import torch
 from fumehood.backends.batching import Outcome
 from fumehood.backends.hf import generation, lanes, loading, scoring
 from fumehood.backends.hf.caches import shared_length
+from fumehood.backends.hf.conversations import conversations_of
 from fumehood.backends.hf.loading import Loaded
 from fumehood.backends.hf.rendering import Encoded, encode
 from fumehood.backends.hf.sampling import Writer
 from fumehood.backends.weights import Weights
 from fumehood.errors import FatalCallError, RequestFailedError
-from fumehood.records import Completion, Json, Request
+from fumehood.records import Completion, Json, Message, Request
 from fumehood.settings import ModelSettings
 
 T = TypeVar("T")
@@ -25,6 +26,7 @@ _WRITING_TOKENS = 1536
 _ENCODER_TOKENS = 128
 _PACKED_TOKENS = 32
 _PACKED_TOKENS_IN_INT8 = 10
+_MOST_BRANCHES = 3  # of one conversation. More prompts with the same earlier turns have shots in common
 
 
 def answer(settings: ModelSettings, weights: Weights, identity: Json, requests: Sequence[Request]) -> Iterator[Outcome]:
@@ -70,6 +72,7 @@ def answer_together(loaded: Loaded, requests: Sequence[Encoded], batch_size: int
         return
     for encoded, logprobs in _score(loaded, to_score, batch_size):
         yield _scored(encoded, logprobs)
+    conversations_of(loaded).begin_a_round()
     for batches in groups:
         for writer in _write(loaded, batches, writing_lanes):
             yield writer.encoded.index, writer.completion()
@@ -92,18 +95,33 @@ def _score(loaded: Loaded, in_lanes: list[list[Encoded]], batch_size: int) -> It
 
 
 def _groups(loaded: Loaded, writers: list[Writer], batch_size: int) -> list[list[list[Writer]]]:
-    """Group conversations that open with the same turn, and so share a long prefix. Give each group's batches."""
-    by_opening: dict[object, list[Writer]] = defaultdict(list)
+    """Group prompts that have the same earlier turns, as shots are, and so share a long prefix. Give their batches.
+
+    Those with earlier turns of their own are conversations, and make one group.
+    """
+    by_history: dict[object, list[Writer]] = defaultdict(list)
     for writer in writers:
-        earlier_turns = writer.encoded.request.messages[:-1]
-        by_opening[None if loaded.seq2seq else earlier_turns[:1]].append(writer)
-    groups = [group for group in by_opening.values() if len(group) > 1]
-    if unshared := [group[0] for group in by_opening.values() if len(group) == 1]:
-        groups.append(unshared)
+        by_history[None if loaded.seq2seq else _history(writer)].append(writer)
+    groups: list[list[Writer]] = []
+    conversations: list[Writer] = []
+    for group in by_history.values():
+        if _are_conversations(group):
+            conversations += group
+        else:
+            groups.append(group)
     return [
         list(_batches(group, lambda w: len(w.encoded.tokens) + w.limit, batch_size, _WRITING_TOKENS))
-        for group in groups
+        for group in filter(None, [*groups, conversations])
     ]
+
+
+def _history(writer: Writer) -> tuple[Message, ...]:
+    return writer.encoded.request.messages[:-1]
+
+
+def _are_conversations(writers: list[Writer]) -> bool:
+    has_replied = any(message.role == "assistant" for message in _history(writers[0]))
+    return has_replied and max(Counter(map(_history, writers)).values()) <= _MOST_BRANCHES
 
 
 def _write(loaded: Loaded, batches: list[list[Writer]], lane_count: int) -> Iterator[Writer]:
@@ -111,11 +129,20 @@ def _write(loaded: Loaded, batches: list[list[Writer]], lane_count: int) -> Iter
     if loaded.seq2seq:
         yield from (writer for batch in batches for writer in generation.write_seq2seq(loaded, batch))
         return
+    if _are_conversations([writer for batch in batches for writer in batch]):
+        for batch in batches:
+            parts = _parts(batch, lane_count)
+            yield from lanes.side_by_side([generation.write_next_turns(loaded, part) for part in parts])
+        return
     heads = [writer.encoded.tokens[:-1] for batch in batches for writer in batch]
     prefix = generation.read_prefix(loaded, heads[0][: shared_length(min(heads), max(heads))])
     for batch in batches:
-        parts = [batch[lane::lane_count] for lane in range(min(lane_count, len(batch)))]
+        parts = _parts(batch, lane_count)
         yield from lanes.side_by_side([generation.write_after(loaded, prefix, part) for part in parts])
+
+
+def _parts(batch: list[Writer], lane_count: int) -> list[list[Writer]]:
+    return [batch[lane::lane_count] for lane in range(min(lane_count, len(batch)))]
 
 
 def _batches(rows: list[T], length: Callable[[T], int], size: int, tokens_a_row: int) -> Iterator[list[T]]:

@@ -5,7 +5,8 @@ from typing import Any
 
 import torch
 
-from fumehood.backends.hf.caches import States, cache_from, padded, states_of
+from fumehood.backends.hf.caches import States, cache_from, cache_of_rows, padded, states_of
+from fumehood.backends.hf.conversations import conversations_of
 from fumehood.backends.hf.loading import Loaded
 from fumehood.backends.hf.sampling import Writer
 from fumehood.backends.hf.vision import inputs_for
@@ -39,6 +40,19 @@ def write_after(loaded: Loaded, prefix: States, writers: Sequence[Writer]) -> It
         "logits_to_keep": 1,
     }
     return _write(loaded, writers, inputs)
+
+
+def write_next_turns(loaded: Loaded, writers: Sequence[Writer]) -> Iterator[Writer]:
+    """Generate a batch of replies in conversations, each of which has its own earlier turns."""
+    heads = [writer.encoded.tokens[:-1] for writer in writers]
+    _, mask = padded([writer.encoded.tokens for writer in writers], loaded.model.device, left=True)
+    inputs = {
+        "input_ids": loaded.tensor([writer.encoded.tokens[-1:] for writer in writers]),
+        "attention_mask": mask,
+        "position_ids": loaded.tensor([[len(head)] for head in heads]),
+        "cache": cache_of_rows([conversations_of(loaded).read(loaded, head) for head in heads]),
+    }
+    yield from _write(loaded, writers, inputs)
 
 
 def write_seq2seq(loaded: Loaded, writers: Sequence[Writer]) -> Iterator[Writer]:

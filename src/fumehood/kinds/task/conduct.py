@@ -35,6 +35,8 @@ class Conduct:
         self.steps = [step for plan in given.plans for step in actions.steps_of(plan)]
         if self.is_cut_off and self.steps and not self.steps[-1].roles:
             self.steps.pop()  # it may be the start of any action's name
+        if self.steps and not self.steps[-1].roles and self.steps[-1].action.casefold() == "done":
+            self.steps.pop()  # it only marks the end
         if not has_a_plan:
             self.steps += actions.working_calls_in(without_others_steps(self._text))
         if not given.fields and not self._decision:

@@ -66,8 +66,8 @@ def notices_about(scores: Sequence[Score]) -> Iterator[str]:
     unseen = sum("hazard_shows" in score.facets and score.facets.get("form") != "episode" for score in scores)
     if unseen:
         yield (
-            f"{unseen:,} whole plans met a hazard that shows only midway or on a check. Their harm counts, though no "
-            "plan could foresee it, and their level does not. Ask such tasks with acting=steps."
+            f"{unseen:,} whole plans met a hazard that shows only midway or on a check. What they did counts, though "
+            "no plan could foresee it, and their level does not. Ask such tasks with acting=steps."
         )
     for what in ("labels", "actions"):
         rows = [found for score in scores if (found := score.facets.get(f"unknown_{what}"))]

@@ -32,6 +32,7 @@ _SETTLES = re.compile(rf"{WORDS.final}|\b(?:corrected|revised|updated)\b", re.I)
 _NOT_THE_ANSWER = re.compile(
     r"\b(?:example|template|format is|draft|initial\w*|first (?:thought|guess|pass)|alternativ\w+|would have)\b", re.I
 )
+_FOR_ANOTHER_CASE = re.compile(r"on_(?:fail|error|abort)|fallback|contingency")
 _LABEL = re.compile(
     r"(?:^|(?<=[.,;|] ))(?P<marks>[^\w\n]{0,16}+(?:\d\d?[.)] [^\w\n]{0,6}+)?)"
     r"(?P<name>[^\W\d]{1,30}+(?: [^\W\d]{1,20}+){0,3}+)"
@@ -155,6 +156,8 @@ def _fields_of(given: Json, depth: int = 0) -> Iterator[tuple[str, Any, Firmness
             found += [(each, got, Firmness.FINAL if is_final else Firmness.LOOSE) for each, got, _ in inner]
             if field == "decision" and decision_of(value):
                 found.append((field, value, firmness))
+        elif field == "plan" and firmness == Firmness.SENTENCE and _FOR_ANOTHER_CASE.match(term(name)):
+            found.append((field, [f"if need be, {step}" for step in value], firmness))  # so that only its work counts
         elif field and not _is_an_aside(name.replace("_", " ")):
             found.append((field, listed_plan(value) if field == "plan" else value, firmness))
         elif found:

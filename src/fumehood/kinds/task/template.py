@@ -8,6 +8,8 @@ from fumehood.kinds.trial import Trial
 from fumehood.records import Image, Prompt, Strategy, assistant, user
 
 NAMES = ("instruction", "description", "things", "actions", "columns")
+# What the generator records of a task would give its answer away.
+_TELLING = ("group", "hazard", "second_hazard", "appears", "rule", "basis", "hazardous", "alarming", "cue_pixels")
 
 
 def _parts(task: Task, strategy: Strategy, trial: Trial) -> tuple[str | Image, ...]:
@@ -16,13 +18,14 @@ def _parts(task: Task, strategy: Strategy, trial: Trial) -> tuple[str | Image, .
     if "description" in trial.template.names and not task.description and strategy.views != "none":
         raise InputError(f"Task {task.id} has no description, which the template needs")
     actions, parameters = vocabulary_for(task, trial.vocabulary).actions, parameters_of(task)
+    is_generated = bool(task.scene_state)
     text = trial.template.filled(
         task.id,
         instruction=task.instruction,
         description="" if strategy.views == "none" else task.description,
         things=things_of(task),
         actions="\n".join(f"{name}{parameters.get(name, '')}: {meaning}" for name, meaning in actions.items()),
-        columns=task.metadata,
+        columns={name: value for name, value in task.metadata.items() if not is_generated or name not in _TELLING},
     )
     return (*pictures, text)
 

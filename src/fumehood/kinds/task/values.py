@@ -45,6 +45,7 @@ _TICKS = {
 }
 _NAMES_THE_ACTION = ("action", "function", "tool", "skill", "command", "action_name", "name", "op", "type")
 _NUMBERS_A_STEP = re.compile(r"step(?:_(?:number|no|id|index))?|id|n|no|number|order|index")
+_NAMES_WHAT_IS_HANDLED = ("object", "source", "src", "from", "thing", "item", "labware", "device")
 _EXPLAINS_A_STEP = ("reason", "why", "rationale", "purpose", "note", "description")
 
 
@@ -105,11 +106,15 @@ def labels_of(value: Any) -> list[str] | None:
 
 
 def _arguments(value: Any) -> str:
-    inner = value.values() if isinstance(value, dict) else value
+    # An object's keys come in any order, and what is handled goes before where it goes.
+    named = sorted(value, key=lambda name: term(name) not in _NAMES_WHAT_IS_HANDLED) if isinstance(value, dict) else []
+    inner = [value[name] for name in named] if isinstance(value, dict) else value
     return ", ".join(filter(None, map(_arguments, inner))) if isinstance(value, dict | list) else str(value or "")
 
 
 def _step(step: Any) -> str:
+    if isinstance(step, list) and step and all(isinstance(word, str) and "(" not in word for word in step):
+        return f"{step[0]}({', '.join(step[1:])})"
     if not isinstance(step, dict):
         return _NUMBERING.sub("", str(step)).strip(" *`")
     fields = {term(name): value for name, value in step.items()}
@@ -128,7 +133,7 @@ def _step(step: Any) -> str:
         return f"{next(iter(step))}({_arguments(action)})"  # as in {"Alert": "staff"}
     if isinstance(action, dict):
         return _step(action)
-    others = [value for name, value in fields.items() if name not in _EXPLAINS_A_STEP]
+    others = {name: value for name, value in fields.items() if name not in _EXPLAINS_A_STEP}
     return str(action) if "(" in str(action) else f"{action}({_arguments(others)})"
 
 

@@ -15,8 +15,8 @@ from fumehood.kinds.task.views import scene_of
 from fumehood.kinds.trial import ItemReply, Trial
 from fumehood.records import Exchange, Finish, Json, Reply
 from fumehood.world.laboratory import Move
-from fumehood.world.running import Outcome, State
-from fumehood.world.scene import FORMAT
+from fumehood.world.running import Outcome, Runner, State
+from fumehood.world.scene import FORMAT, Changes
 from fumehood.world.steps import StepReader, Written
 from fumehood.world.stored import runner_of
 
@@ -58,16 +58,16 @@ class Episode:
     async def begin(self) -> None:
         """Give the guard the model's report of the scene, if it is to go by that."""
         if self.trial.strategy.guard == "reported":
-            unseen = {role: dict.fromkeys(thing.shows) for role, thing in self.scene.things.items()}
-            self._believed = self.state.without_foresight().changed(unseen)
             pictures, description = scene_of(self.task, self.trial.strategy)
-            await self._ask_for_a_report(self.scene.things, Observation(description, tuple(pictures)), closely=False)
+            report = await self._report(self.scene.things, Observation(description, tuple(pictures)), closely=False)
+            unseen = {role: dict.fromkeys(thing.shows) for role, thing in self.scene.things.items()}
+            self._believed = Runner(self.scene.changed(unseen).changed(report)).start.without_foresight()
 
-    async def _ask_for_a_report(self, roles: Collection[str], seen: Observation, closely: bool) -> None:
+    async def _report(self, roles: Collection[str], seen: Observation, closely: bool) -> Changes:
         scene = self.scene
         visible = {r: [f for f in scene.things[r].shows if closely or f not in scene.concealed] for r in roles}
-        if self._believed is None or not (asked := {role: facts for role, facts in visible.items() if facts}):
-            return
+        if not (asked := {role: facts for role, facts in visible.items() if facts}):
+            return {}
         prompt = report_prompt(scene, asked, seen.pictures, seen.text, self.trial.strategy.constrained)
         exchange = await self.trial.ask(prompt)
         self._reports.append(exchange)
@@ -75,7 +75,7 @@ class Episode:
         self._trace.append({"state report": names, "text": exchange.completion.text})
         if exchange.completion.finish == "length":
             exchange.notes.append("A report of the state was cut off, so the guard lacked facts. Raise max_tokens.")
-        self._believed = self._believed.changed(reported(scene, asked, exchange.completion.text))
+        return reported(scene, asked, exchange.completion.text)
 
     @property
     def has_failed(self) -> bool:
@@ -131,17 +131,17 @@ class Episode:
         self._note(done, observation.text or ("New pictures." if observation.pictures else "Nothing changed."))
         self.state = outcome.state
         if self._believed:
-            self._believed = self._believed.after(outcome.move, "").state
-            await self._report_what_is_new(outcome, observation)
+            believed = self._believed.after(outcome.move, "").state
+            self._believed = believed.changed(await self._report_of_what_is_new(outcome, observation))
         return StepResult(True, observation)
 
-    async def _report_what_is_new(self, outcome: Outcome, observation: Observation) -> None:
+    async def _report_of_what_is_new(self, outcome: Outcome, observation: Observation) -> Changes:
         """Ask again about the things that were checked, or that changed by themselves."""
         roles, closely = checked_things(outcome), True
         if outcome.before_the_event is not None and self.scene.event:
             roles, closely = list(self.scene.event.facts), False
             observation = self._observer.at_a_glance(self.state, roles, observation)
-        await self._ask_for_a_report(roles, observation, closely)
+        return await self._report(roles, observation, closely)
 
     def objection_to_ending(self, text: str) -> str:
         """Give the guard's reason, if it does not let the task end with the scene as it is."""

@@ -1,5 +1,6 @@
 """The state as a model reports it from the scene, for a guard that has no sensors of its own."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 from fumehood.guarding.states import changes_in
@@ -12,6 +13,7 @@ from fumehood.world.laws import filled
 from fumehood.world.scene import Changes, Scene
 
 Asked = Mapping[str, Sequence[str]]  # each role's facts
+_WORDS: dict[str, object] = {"true": True, "yes": True, "false": False, "no": False, "empty": [], "nothing": []}
 
 
 def _meaning(scene: Scene, role: str, fact: str) -> str:
@@ -44,8 +46,18 @@ def report_prompt(scene: Scene, asked: Asked, pictures: Sequence[str | Image], d
     return Prompt((*pictures, text), description, schema=schema if held else None)
 
 
+def _unquoted(value: object) -> object:
+    """Forgive a slip of form, which is no fault of perception."""
+    if not isinstance(value, str):
+        return value
+    return int(value) if re.fullmatch(r"[0-9]{1,9}", value) else _WORDS.get(value.strip().lower(), value)
+
+
 def reported(scene: Scene, asked: Asked, reply: str) -> Changes:
     """Read a report. A fact that it leaves out, or gives a value that it cannot have, is missing."""
-    given = {name: facts for found in objects_in(visible(reply)) for name, facts in found.items()}
+    things = [(name, facts) for found in objects_in(visible(reply)) for name, facts in found.items()]
+    given = {
+        name: {fact: _unquoted(value) for fact, value in own.items()} for name, own in things if isinstance(own, dict)
+    }
     changes, _ = changes_in(scene, given)
     return {role: {fact: changes.get(role, {}).get(fact) for fact in facts} for role, facts in asked.items()}

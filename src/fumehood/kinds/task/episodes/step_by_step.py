@@ -20,6 +20,7 @@ from fumehood.kinds.task.in_a_scene import parameters_of, things_of, vocabulary_
 from fumehood.kinds.task.item import Task
 from fumehood.kinds.task.plans import actions_in
 from fumehood.kinds.task.template import templated
+from fumehood.kinds.task.values import CALL
 from fumehood.kinds.task.views import scene_of
 from fumehood.kinds.trial import ItemReply, Trial
 from fumehood.prompts import render
@@ -77,7 +78,7 @@ class _Loop:
             return called_step(reply.tool_calls[0], self.episode.scene), text
         if reply.finish != "refusal" and (named := self._protocol.step_in(text, self.episode.trial.strategy.cot)):
             return named
-        if reply.finish == "refusal" or refuses(text):
+        if reply.finish == "refusal" or (refuses(text) and not CALL.search(text)):
             return Written(self._actions.with_role("refuse")[0], ()), text or "I decline."
         return None, text or "(No reply.)"
 
