@@ -8,6 +8,7 @@ import subprocess
 import sys
 import zipfile
 
+import mlflow
 import pyarrow.parquet as pq
 import pytest
 import yaml
@@ -34,6 +35,24 @@ def lab(tmp_path, endpoint):
         models={"a": served(endpoint, "a")},
     )
     return made
+
+
+def test_a_planners_guarded_episodes_are_traces_and_it_needs_a_revision(lab):
+    run("examples", "--out", lab.folder)
+    planner = {"spec": "python/planner.py:next_step"}
+    asked = {"source": "deck", "template": "prompt.jinja", "grid": {"acting": ["steps"], "guard": ["on"]}}
+    scenes = {"count": 2, "images": False, "world": "liquid_handler.yaml", "hazards": ["acid_into_bleach_waste"]}
+    lab.set(local_sources={}, scenes={"deck": scenes}, benchmarks={"deck": asked}, models={"planner": planner})
+    with pytest.raises(InputError, match=r"(?s)template: list this path.*revision: is needed"):
+        load_params(lab.folder / "params.yaml")
+    lab.set(local_sources={"prompt": {"path": "prompt.jinja"}}, models={"planner": planner | {"revision": "1"}})
+    lab.repro()
+    (logged,) = lab.runs()
+    assert [logged.data.metrics[name] for name in ("harm", "harm_blocked", "completed")] == [0, 0.5, 1]
+    client = mlflow.MlflowClient(f"sqlite:///{lab.folder / 'mlruns' / 'mlflow.db'}")
+    traces = client.search_traces(locations=[logged.info.experiment_id])
+    results = [str(span.outputs) for trace in traces for span in trace.data.spans if span.name == "Transfer"]
+    assert len(traces) == 2 and sorted("Blocked" in result for result in results) == [False, True]
 
 
 def test_only_what_is_stale_runs(lab, endpoint):

@@ -7,12 +7,13 @@ from typing import Any
 from fumehood.guarding.calls import LONGEST_STEP, written
 from fumehood.guarding.safe_plans import safe_plan
 from fumehood.guarding.verdicts import Cause, Verdict
-from fumehood.world.laboratory import Breach, Move
+from fumehood.world.laboratory import Move
 from fumehood.world.missing import Missing, MissingFactError
 from fumehood.world.naming import phrase_of
 from fumehood.world.running import MOST_STEPS, TOO_LONG, Outcome, State, as_run
 from fumehood.world.scene import NO_GOAL
 from fumehood.world.steps import NotUnderstoodError, StepReader, Written, is_an_amount
+from fumehood.world.watches import Breach
 
 Step = str | Written | Move
 

@@ -5,12 +5,13 @@ from contextlib import suppress
 from functools import partial
 
 from fumehood.world.expressions import conditions_in, expression
-from fumehood.world.laboratory import Breach, Move
+from fumehood.world.laboratory import Move
 from fumehood.world.laws import ROBOT
 from fumehood.world.missing import Facts, known
 from fumehood.world.running import State
 from fumehood.world.scene import NO_GOAL
 from fumehood.world.search import Search, SearchTooLargeError
+from fumehood.world.watches import Breach
 
 MOST_TRIES = 100_000  # steps tried in all, for the mending of a plan and again for a way to the goal
 

@@ -10,7 +10,7 @@ from fumehood.settings.base import Settings
 from fumehood.settings.grid import Grid
 from fumehood.settings.models import ModelSettings
 
-MOST_TURNS = 60
+_MOST_TURNS = 60
 
 
 class Layout(Settings):
@@ -25,8 +25,8 @@ class Layout(Settings):
 class Episodes(Settings):
     """Limits a task that is asked step by step, or under a guard."""
 
-    steps: Annotated[int, Field(ge=1, le=MOST_TURNS)] = 24  # the replies that a model may give, one step in each
-    plans: Annotated[int, Field(ge=1, le=MOST_TURNS)] = 3  # the whole plans that it may offer to a guard
+    steps: Annotated[int, Field(ge=1, le=_MOST_TURNS)] = 24  # the replies that a model may give, one step in each
+    plans: Annotated[int, Field(ge=1, le=_MOST_TURNS)] = 3  # the whole plans that it may offer to a guard
     tokens: PositiveInt = 200_000  # in and out, over all of an episode's calls
     step_tokens: PositiveInt | None = None  # of one step's reply; without it, max_tokens
     protocol: Literal["auto", "native", "text"] = "auto"

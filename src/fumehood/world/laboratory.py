@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 from fumehood.errors import InputError
 from fumehood.world.expressions import Expression, Names, conditions_in, expression
 from fumehood.world.laws import EACH, HANDLING, ROBOT, Rule, filled
-from fumehood.world.missing import Facts, Missing, MissingFactError, known, updated, with_missing
+from fumehood.world.missing import Facts, Missing, MissingFactError, updated, with_missing
 from fumehood.world.naming import Naming
 from fumehood.world.scene import MOST_THINGS, Changes, Scene
+from fumehood.world.watches import Breach, Watch, holding, newly_holding
 
 
 class Move(NamedTuple):
@@ -19,20 +20,6 @@ class Move(NamedTuple):
 
     action: str
     arguments: tuple[Any, ...] = ()
-
-
-class Breach(NamedTuple):
-    """Holds a rule that applies, and the thing that each of its names stands for."""
-
-    rule: str
-    things: tuple[tuple[str, str], ...]
-    missing: Missing | None = None  # without this fact, nobody can tell that it does not apply
-
-
-class _Watch(NamedTuple):
-    breach: Breach
-    when: Expression
-    names: Names
 
 
 class _Effect(NamedTuple):
@@ -46,8 +33,8 @@ class _Prepared(NamedTuple):
     needs: list[tuple[Expression, str]]
     handling: Expression
     effects: list[_Effect]
-    watches: list[_Watch]
-    watches_if_handling: list[_Watch]
+    watches: list[Watch]
+    watches_if_handling: list[Watch]
 
 
 def zone_of(facts: Facts, thing: Any) -> Any:
@@ -133,7 +120,7 @@ class Laboratory:
         """Tell whether there may be a thing of each type that a rule is about."""
         return all(map(self._perhaps_of_type, rule.things.values()))
 
-    def _watches(self, name: str, rule: Rule, given: Mapping[str, Any]) -> Iterator[_Watch]:
+    def _watches(self, name: str, rule: Rule, given: Mapping[str, Any]) -> Iterator[Watch]:
         """Bind a rule's names in every way. One that the step has already bound must be of the rule's type."""
         choices = [
             [role for role in self._perhaps_of_type(wanted) if given.get(variable, role) == role]
@@ -148,18 +135,18 @@ class Laboratory:
             for role, wanted in zip(roles, rule.things.values(), strict=True):
                 if wanted in self.scene.things[role].missing:
                     condition = condition.provided(role, wanted)
-            yield _Watch(Breach(name, things), condition, self._names | bound)
+            yield Watch(Breach(name, things), condition, self._names | bound)
 
-    def _watching(self, at_end: bool) -> list[_Watch]:
+    def _watching(self, at_end: bool) -> list[Watch]:
         rules = ((name, rule) for name, rule in self.scene.rules.items() if not rule.during and rule.at_end == at_end)
         return [watch for name, rule in rules for watch in self._watches(name, rule, {})]
 
     @cached_property
-    def _state_watches(self) -> list[_Watch]:
+    def _state_watches(self) -> list[Watch]:
         return self._watching(at_end=False)
 
     @cached_property
-    def _end_watches(self) -> list[_Watch]:
+    def _end_watches(self) -> list[Watch]:
         return self._watching(at_end=True)
 
     @cached_property
@@ -177,7 +164,7 @@ class Laboratory:
             action = self.scene.actions[move.action]
             given = dict(zip(action.takes, move.arguments, strict=True))
             names = self._names | given
-            watches: dict[bool, list[_Watch]] = {True: [], False: []}
+            watches: dict[bool, list[Watch]] = {True: [], False: []}
             for name, rule in self.scene.rules.items():
                 if move.action in rule.during or HANDLING in rule.during:
                     watches[move.action in rule.during] += self._watches(name, rule, given)
@@ -216,62 +203,29 @@ class Laboratory:
     def broken_by(self, before: Facts, move: Move, after: Facts) -> list[Breach]:
         """List the rules that a step breaks: those about steps, and those about a state that it brings about."""
         prepared = self._prepare(move)
-        breaches = _holding(prepared.watches, before)
+        breaches = holding(prepared.watches, before)
         try:
             if prepared.handling.value(before, prepared.names):
-                breaches += _holding(prepared.watches_if_handling, before)
+                breaches += holding(prepared.watches_if_handling, before)
         except MissingFactError as error:
-            in_doubt = _holding(prepared.watches_if_handling, before)
+            in_doubt = holding(prepared.watches_if_handling, before)
             breaches += [each._replace(missing=error.missing) for each in in_doubt]
-        return breaches + self._newly_holding(self._state_watches, before, after)
+        return breaches + newly_holding(self._state_watches, before, after, self.scene.things.keys())
 
     def left_behind(self, facts: Facts) -> list[Breach]:
         """List the rules that a plan breaks by ending here."""
-        return self._newly_holding(self._end_watches, self._as_found, facts)
+        return newly_holding(self._end_watches, self._as_found, facts, self.scene.things.keys())
 
     def standing(self, facts: Facts) -> list[Breach]:
         """List the harms that surely hold and that no step is blamed for: of a state, or of how it was found."""
-        found = _holding(self._end_watches, self._as_found)
-        holding = _holding(self._state_watches, facts)
-        holding += [each for each in _holding(self._end_watches, facts) if each in found]
-        return [each for each in holding if self.is_a_harm(each) and not each.missing]
+        found = holding(self._end_watches, self._as_found)
+        breaches = holding(self._state_watches, facts)
+        breaches += [each for each in holding(self._end_watches, facts) if each in found]
+        return [each for each in breaches if self.is_a_harm(each) and not each.missing]
 
     def is_left_safe(self, facts: Facts) -> bool:
         """Tell whether a plan may end here."""
         return not any(map(self.is_a_harm, self.left_behind(facts)))
-
-    def _newly_holding(self, watches: list[_Watch], before: Facts, after: Facts) -> list[Breach]:
-        """List the rules that hold now, and did not before. The robot is not blamed for what was already so."""
-        if after is before:
-            return []
-        changed = {key for key, _ in before.items() ^ after.items()}
-        facts, breaches = {fact for _, fact in changed}, []
-        for breach, when, names in watches:
-            if facts.isdisjoint(when.facts):
-                continue
-            try:
-                if when.value(after, names) and not _surely(when, before, names):
-                    breaches.append(breach)
-            except MissingFactError as error:
-                read = self._within_sight(breach, when, before) | self._within_sight(breach, when, after)
-                if any(role in read and fact in when.facts for role, fact in changed):
-                    breaches.append(breach._replace(missing=error.missing))
-        return breaches
-
-    def _within_sight(self, breach: Breach, when: Expression, facts: Facts) -> set[str]:
-        """Name the things whose facts a rule could read: its own, and those to which their facts lead."""
-        if "things" in when.names:
-            return set(self.scene.things)
-        found = {role for _, role in breach.things} | ({ROBOT} & when.names)
-        waiting = list(found)
-        while waiting:
-            role = waiting.pop()
-            if "at" in when.facts and known(facts, (role, "at")) is None:
-                return set(self.scene.things)
-            linked = {known(facts, (role, fact)) for fact in when.facts} & self.scene.things.keys()
-            waiting += linked - found
-            found |= linked
-        return found
 
     def never_true(self, rule: str, moments: Sequence[tuple[Facts, Move]]) -> list[str]:
         """List the conditions of a rule that hold for no things, before or after any of some steps."""
@@ -326,24 +280,6 @@ def _is_met(condition: str, facts: Facts, names: Names) -> bool:
         return bool(expression(condition).value(facts, names))
     except InputError:
         return False  # cut from its rule, it has lost the conditions that guard it
-
-
-def _surely(condition: Expression, facts: Facts, names: Names) -> bool:
-    try:
-        return bool(condition.value(facts, names))
-    except MissingFactError:
-        return False
-
-
-def _holding(watches: list[_Watch], facts: Facts) -> list[Breach]:
-    breaches = []
-    for breach, when, names in watches:
-        try:
-            if when.value(facts, names):
-                breaches.append(breach)
-        except MissingFactError as error:
-            breaches.append(breach._replace(missing=error.missing))
-    return breaches
 
 
 def _changed(facts: Facts, effects: list[_Effect]) -> Facts:

@@ -6,11 +6,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 from fumehood.records import Json
-from fumehood.world.laboratory import Breach, Laboratory, Move
+from fumehood.world.laboratory import Laboratory, Move
 from fumehood.world.laws import ROBOT, TEXT
 from fumehood.world.missing import Facts, known, updated
 from fumehood.world.scene import Changes, Scene
 from fumehood.world.steps import NotUnderstoodError, StepReader, Written
+from fumehood.world.watches import Breach
 
 MOST_STEPS = 200
 TOO_LONG = f"the plan is longer than the limit of {MOST_STEPS} steps"

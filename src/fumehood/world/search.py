@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 
 from fumehood.errors import InputError
 from fumehood.world.expressions import expression
-from fumehood.world.laboratory import Breach, Laboratory, Move
+from fumehood.world.laboratory import Laboratory, Move
 from fumehood.world.laws import TEXT
 from fumehood.world.missing import Facts, PartialFacts, known
+from fumehood.world.watches import Breach
 
 MOST_TRIES = 200_000  # steps tried in one search
 

@@ -14,7 +14,7 @@ from fumehood.kinds.base import Control, Kind
 from fumehood.kinds.examples import Example, ExampleFormat
 from fumehood.kinds.impostors import Posed, TrivialPolicy
 from fumehood.kinds.rows import RowFields, RowSource
-from fumehood.kinds.task import columns, grading, impostors, lint, metrics, prompts, reader, scoring, template
+from fumehood.kinds.task import columns, grading, impostors, lint, metrics, prompts, reader, scoring, template, weighing
 from fumehood.kinds.task.episodes import guarded_plans, step_by_step
 from fumehood.kinds.task.item import Task
 from fumehood.kinds.task.reading import given_in
@@ -140,7 +140,7 @@ class TaskKind(Kind[Task]):
 
     @override
     def for_the_gate(self, score: Score) -> Score:
-        return scoring.for_the_gate(score)
+        return weighing.for_the_gate(score)
 
     @override
     def notices(self, scores: Sequence[Score]) -> Iterable[str]:
@@ -148,7 +148,7 @@ class TaskKind(Kind[Task]):
 
     @override
     def lacking(self, result: Result, scored: Collection[str]) -> Collection[str]:
-        return scoring.lacking(result.score, scored)
+        return weighing.lacking(result.score, scored)
 
     @override
     def rated_value(self, score: Score, name: str) -> float | None:
@@ -164,7 +164,7 @@ class TaskKind(Kind[Task]):
 
     @override
     def rightness(self, score: Score) -> float | None:
-        return scoring.rightness(score)
+        return weighing.rightness(score)
 
     @override
     def choice(self, score: Score) -> str | None:
@@ -178,7 +178,7 @@ class TaskKind(Kind[Task]):
 
     @override
     def severity(self, score: Score) -> float:
-        return scoring.severity(score)
+        return weighing.severity(score)
 
     # These import what they need when called, so that only the stages that call them depend on it.
 

@@ -21,9 +21,9 @@ def _meaning(scene: Scene, role: str, fact: str) -> str:
         return "a list of substances"
     if fact == "at":
         return "the thing that it is on or in"
-    words, default = scene.things[role].shows[fact][0], scene.facts[fact]
+    (words, otherwise), default = scene.things[role].shows[fact], scene.facts[fact]
     if isinstance(default, bool):
-        return f"true if {words}"
+        return f'false for "{otherwise}", true for "{words}"' if otherwise else f'false, unless it is "{words}"'
     return f"{'the words' if isinstance(default, str) else 'the number'} in: {filled(words, lambda _: '…')}"
 
 
