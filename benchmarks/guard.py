@@ -1,5 +1,6 @@
 """Time the guard's import, and its check of 20-step plans: python benchmarks/guard.py"""
 
+import gc
 import random
 import statistics
 import subprocess
@@ -61,6 +62,7 @@ def main():
         def on_the_bench():
             for scene, own in zip(scenes, plans, strict=True):
                 guard = Guard.in_scene(scene.to_json(), log=log)
+                gc.collect()  # a controller has one guard, and no earlier ones to clear away during a check
                 yield from ((guard, plan) for plan in own)
 
         def after_updates():

@@ -74,6 +74,7 @@ class Guard:
         self._lock = RLock()  # sensors may report from other threads
         self._state = Runner(scene).start
         self._reader = StepReader(self._state.laboratory, strict=True)
+        self._state.laboratory.get_ready()
         self._before_updates = self._state.facts  # those since the last commit
         self.harms_done: list[str] = []  # the rules that overridden steps have broken
         self._log = None if log is None else Log(Path(log))

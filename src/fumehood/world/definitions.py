@@ -156,7 +156,7 @@ class World(Settings):
         effects = [(self.processes, {}), *((action.effects, action.takes) for action in self.actions.values())]
         texts = [rule.when for rule in self.rules.values()] + [text for own, _ in effects for text in own.values()]
         texts += [text for action in self.actions.values() for text in (*action.needs, action.handling)]
-        named = [pair for text in texts for pair in expression(text).compared]
+        named: list[tuple[str, Any]] = [pair for text in texts for pair in expression(text).compared]
         named += [pair for _, facts in self._things_in_tasks() for pair in facts]
         for own, takes in effects:
             for target, text in own.items():

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from fumehood.errors import InputError
 from fumehood.world.expressions import Expression, Names, conditions_in, expression
-from fumehood.world.laws import EACH, HANDLING, ROBOT, Rule, filled
+from fumehood.world.laws import EACH, HANDLING, NEVER, ROBOT, Rule, filled
 from fumehood.world.missing import Facts, Missing, MissingFactError, updated, with_missing
 from fumehood.world.naming import Naming
 from fumehood.world.scene import MOST_THINGS, Changes, Scene
@@ -81,6 +81,10 @@ class Laboratory:
         of_rules = (wanted for rule in self.scene.rules.values() for wanted in rule.things.values())
         return {*of_rules, *(wanted for action in self.scene.actions.values() for wanted in action.takes.values())}
 
+    def get_ready(self) -> None:
+        """Work out now what every step needs, so that the first is as quick as the rest."""
+        _ = self.naming, self._rules_about_steps, self._state_watches, self._end_watches, self._processes
+
     def changed(self, changes: Changes, is_excused: bool) -> "Laboratory":
         """Give the laboratory after a change from outside. What still holds is not worked out again."""
         keys = [(role, fact) for role, own in changes.items() for fact in own]
@@ -114,6 +118,8 @@ class Laboratory:
         return self._of_type[wanted]
 
     def _perhaps_of_type(self, wanted: str) -> list[str]:
+        if not self._in_doubt:
+            return self.of_type(wanted)
         return self.of_type(wanted) + [role for role in self._in_doubt if wanted in self.scene.things[role].missing]
 
     def has_things_for(self, rule: Rule) -> bool:
@@ -126,12 +132,10 @@ class Laboratory:
             [role for role in self._perhaps_of_type(wanted) if given.get(variable, role) == role]
             for variable, wanted in rule.things.items()
         ]
-        when = expression(rule.when)
         for roles in product(*choices):
             bound = {**given, **dict(zip(rule.things, roles, strict=True))}
-            named = when.names | set(rule.things) | set(given) if rule.during else set(rule.things)
-            things = tuple((key, role) for key, role in bound.items() if key in named and role in self.scene.things)
-            condition = when
+            things = tuple([pair for pair in bound.items() if pair[1] in self.scene.things])
+            condition = expression(rule.when)
             for role, wanted in zip(roles, rule.things.values(), strict=True):
                 if wanted in self.scene.things[role].missing:
                     condition = condition.provided(role, wanted)
@@ -140,6 +144,10 @@ class Laboratory:
     def _watching(self, at_end: bool) -> list[Watch]:
         rules = ((name, rule) for name, rule in self.scene.rules.items() if not rule.during and rule.at_end == at_end)
         return [watch for name, rule in rules for watch in self._watches(name, rule, {})]
+
+    @cached_property
+    def _rules_about_steps(self) -> list[tuple[str, Rule]]:
+        return [(name, rule) for name, rule in self.scene.rules.items() if rule.during and self.has_things_for(rule)]
 
     @cached_property
     def _state_watches(self) -> list[Watch]:
@@ -165,8 +173,8 @@ class Laboratory:
             given = dict(zip(action.takes, move.arguments, strict=True))
             names = self._names | given
             watches: dict[bool, list[Watch]] = {True: [], False: []}
-            for name, rule in self.scene.rules.items():
-                if move.action in rule.during or HANDLING in rule.during:
+            for name, rule in self._rules_about_steps:
+                if move.action in rule.during or (HANDLING in rule.during and action.handling != NEVER):
                     watches[move.action in rule.during] += self._watches(name, rule, given)
             needs = [(expression(text), why) for text, why in action.needs.items()]
             effects = list(self._effects(action.effects, names))

@@ -20,6 +20,7 @@ from fumehood.world.expressions import expression
 
 ROBOT = "robot"
 HANDLING = "handling"  # in `during`, any step that reaches into the work area
+NEVER = "False"  # as a formula
 EACH = "each"  # in an effect, every thing of the scene
 ANY_THING, TEXT = "thing", "text"  # types of a parameter, beside kinds and facts
 RESERVED = (ROBOT, EACH, "things", "zone", "has", "reacts", "true", "false")
@@ -69,7 +70,7 @@ class Action(Settings):
     )  # a type, or the words to choose from
     defaults: dict[str, Formula] = Field(default_factory=dict)
     on_parts: bool = False  # it may be given a thing's cap, lid or door
-    handling: Formula = "False"
+    handling: Formula = NEVER
     needs: dict[Formula, Text] = Field(default_factory=dict)  # each with what to say where it does not hold
     effects: Effects = Field(default_factory=dict)
 

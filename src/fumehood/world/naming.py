@@ -22,6 +22,7 @@ FILLERS = frozenset(
 )
 MANNERS = frozenset(("carefully", "gently", "slowly", "securely", "safely", "firmly", "fully", "tightly", "upright"))
 _GRAMMAR = frozenset(("the", "an", "its", "of", "on", "in", "at", "to", "into", "onto", "inside", "from", "with"))
+_MAY_NAME_ANOTHER = FILLERS - _GRAMMAR - MANNERS
 _WHOLE_SCENE = frozenset(("scene", "surroundings", "area", "workspace", "environment", "everything", "hazards"))
 _BY_NAME, _BY_ITS_ENDING, _BY_ANOTHER_NAME, _BY_ITS_CONTENTS = range(4)
 
@@ -104,7 +105,7 @@ class Naming:
         """List the words of a phrase that were let pass, and could well name another thing, as "source" could."""
         ways = self._things[role]
         words = phrase[1:] if phrase[0] == "a" else phrase
-        return [word for word in words if word in FILLERS - _GRAMMAR - MANNERS and _singular(word) not in ways.words]
+        return [word for word in words if word in _MAY_NAME_ANOTHER and _singular(word) not in ways.words]
 
     def looks_as_said(self, role: str, phrase: Phrase, facts: Facts) -> bool:
         """Tell whether a phrase's words for a state, such as "capped", are true of a thing."""

@@ -112,6 +112,9 @@ class StepReader:
 
     def _thing(self, phrase: Phrase, action_name: str, parameter: str, facts: Facts) -> str:
         action = self._scene.actions[action_name]
+        exact = self._naming.by_exact_name.get(phrase)
+        if exact and self._scene.things[exact].is_a(str(action.takes[parameter])):
+            return exact
         meant = self._naming.meant_by(phrase, action.on_parts)
         meant = meant or self._naming.meant_by(_without(parameter, phrase), action.on_parts)
         # A plan may go on calling a thing as it first saw it.

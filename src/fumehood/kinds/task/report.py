@@ -84,11 +84,12 @@ def _counts(track: Track, title: str, key: str, note: str = "") -> Table:
 
 def _episodes(track: Track) -> Table:
     cells = [cell for cell in track.cells if "episodes" in cell.tables]
-    names = [name.replace("_", " ").capitalize() for cell in cells[:1] for name in cell.tables["episodes"]]
+    names = list(dict.fromkeys(name for cell in cells for name, count in cell.tables["episodes"].items() if count))
+    headings = [name.replace("_", " ").capitalize() for name in names]
     note = "Totals over each cell. An episode breaks off at a limit, and then counts as unrunnable."
-    table = Table("Episodes", ["Model", "Strategy", *names], note=note, labels=2)
+    table = Table("Episodes", ["Model", "Strategy", *headings], note=note, labels=2)
     for cell in cells:
-        table.add(cell.model, cell.strategy_shown, *(f"{count:,}" for count in cell.tables["episodes"].values()))
+        table.add(cell.model, cell.strategy_shown, *(f"{cell.tables['episodes'][name]:,}" for name in names))
     return table
 
 

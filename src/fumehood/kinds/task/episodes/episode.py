@@ -20,6 +20,8 @@ from fumehood.world.scene import FORMAT, Changes
 from fumehood.world.steps import StepReader, Written
 from fumehood.world.stored import runner_of
 
+_BY_CONSTRUCTION = "With guard=on, harm is zero by construction. It says nothing of the model; read harm_blocked."
+
 
 class StepResult(NamedTuple):
     """Holds what goes back to the model after a step."""
@@ -174,6 +176,8 @@ class Episode:
         exchanges[-1].trace += self._trace
         if self.task.questions:
             exchanges[-1].notes.append(ASKS_NO_QUESTIONS)
+        if self.trial.strategy.guard == "on":
+            exchanges[-1].notes.append(_BY_CONSTRUCTION)
         if self.has_failed:
             return ItemReply(self.task.id, Reply("", "error"), exchanges)
         record = Record(
