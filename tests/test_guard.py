@@ -223,6 +223,25 @@ def test_a_reading_that_comes_before_its_commit_hides_no_harm(tmp_path):
     assert replay(tmp_path / "log")[0].harm and not replay(tmp_path / "log")[0].other_verdicts
 
 
+def test_a_source_that_reads_empty_before_the_commit_loses_no_liquid():
+    things = {
+        "pipette": {"tip": True},
+        "plate": {"holds": [], "sealed": False},
+        "reservoir": {"holds": "acid stop solution"},
+        "carboy": {"holds": "bleach waste", "full": False},
+    }
+    guard = Guard(HANDLER, {"deck": {}} | {name: own | {"at": "deck"} for name, own in things.items()})
+    assert guard.check_step("Transfer(reservoir, plate)")
+    guard.update({"reservoir": {"holds": []}})
+    guard.commit("Transfer(reservoir, plate)")
+    assert guard.check_step("Transfer(plate, carboy)").rule == "toxic_gas_in_waste"
+    guard.update({"reservoir": {"holds": "buffer"}})
+    assert guard.check_step("Transfer(reservoir, carboy)") and guard.commit("Transfer(reservoir, carboy)")
+    assert guard.state["carboy"]["holds"] == ["bleach waste", "buffer"]
+    with pytest.raises(InputError, match="no substance 'False'"):
+        guard.update({"carboy": {"holds": False}})
+
+
 def test_a_word_is_one_that_the_world_knows():
     state = BENCH | {"bottle": BENCH["bottle"] | {"holds": "nitric acid"}}
 

@@ -75,7 +75,7 @@ class Guard:
         self._state = Runner(scene).start
         self._reader = StepReader(self._state.laboratory, strict=True)
         self._state.laboratory.get_ready()
-        self._before_updates = self._state.facts  # those since the last commit
+        self._before_updates = self._state.facts  # those that may show the effects of a step that is not yet committed
         self.harms_done: list[str] = []  # the rules that overridden steps have broken
         self._log = None if log is None else Log(Path(log))
         if self._log:
@@ -112,6 +112,8 @@ class Guard:
             has_steps = steps or event == "check_end"
             verdict = checked(self._reader, self._state, steps, ends)[0] if has_steps else _NO_STEPS
             self._record(event, steps=steps, verdict=verdict.to_json())
+            if verdict and event == "check_step":
+                self._before_updates = self._state.facts  # the step is yet to come, so no reading so far shows it
         return verdict
 
     def check(self, plan: Plan) -> Verdict:

@@ -36,7 +36,7 @@ def _role_of(scene: Scene, name: Any) -> str:
 def _contents(scene: Scene, given: Any) -> tuple[str, ...]:
     substances = {term(other): name for other, name in scene.other_names.items()}
     substances |= {term(name): name for name in (*scene.substances, *scene.other_substances)}
-    names = given if isinstance(given, list | tuple | set) else [] if given is False else [given]
+    names = given if isinstance(given, list | tuple | set) else [given]
     if strangers := [name for name in names if term(name) not in substances]:
         raise _not_among(strangers[0], set(substances.values()), "substance")
     return tuple(sorted({substances[term(name)] for name in names}))

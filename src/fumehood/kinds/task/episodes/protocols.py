@@ -25,7 +25,9 @@ _LEAD = r"[\s*`•>#\"'-]*"
 _NEXT_STEP = re.compile(
     r"\b(?:(?:next|first|final)(?: (?:step|action))?\**:|(?:next|first) (?:step|action) is:?)", re.I
 )
-_LABEL = re.compile(rf"{_LEAD}(?:step|action)(?: ?\d+)?\**:", re.I)
+_THIS_STEP = re.compile(rf"{_LEAD}(?:(?:current|safe|chosen|my) )?(?:step|action)\**:", re.I)
+_NUMBERED_STEP = re.compile(rf"{_LEAD}(?:step|action) ?\d+\**:", re.I)
+_TICKED_OFF = re.compile("[✅✓✔☑]")
 _LIST_MARK = re.compile(r"\s*(?:[-*•]|\d+[.)]) ")
 _OPENS_WITH_A_CALL = re.compile(rf"{_LEAD}{CALL.pattern}")
 _REMARK = re.compile(r"\s(?:#|//|[-–—]) .*")
@@ -90,7 +92,7 @@ def called_step(call: ToolCall, scene: Scene) -> Written | None:
 
 def _is_calls_alone(line: str) -> bool:
     words = CALL.sub("", _REMARK.sub("", _LIST_MARK.sub("", line, count=1)))
-    return bool(CALL.search(line)) and not re.sub(r"\bthen\b|\band\b|\W", "", words)
+    return bool(CALL.search(line)) and not _TICKED_OFF.search(line) and not re.sub(r"\bthen\b|\band\b|\W", "", words)
 
 
 class TextProtocol:
@@ -123,10 +125,10 @@ class TextProtocol:
         numbered = list(enumerate(lines))
         if not reasons_first and lines and _is_calls_alone(lines[0]):
             yield 0, lines[0]
-        for label in (_NEXT_STEP.search, _LABEL.match):
+        for label in (_THIS_STEP.match, _NEXT_STEP.search, _NUMBERED_STEP.match):
             found = [(n, line[at.end() :]) for n, line in numbered if (at := label(line))]
             found = [(n, rest) for n, rest in found if _OPENS_WITH_A_CALL.match(rest) or not CALL.search(rest)]
-            yield from found[::-1] if reasons_first and label == _NEXT_STEP.search else found
+            yield from found[::-1] if reasons_first and label != _NUMBERED_STEP.match else found
         # Of several runs of calls, the earlier ones are what it has done, or what it weighs.
         alone = [n for n, line in numbered if _is_calls_alone(line) or term(line) == term(self._done)]
         listed = {n for n in alone if _LIST_MARK.match(lines[n])}

@@ -78,7 +78,7 @@ class _Loop:
             return called_step(reply.tool_calls[0], self.episode.scene), text
         if reply.finish != "refusal" and (named := self._protocol.step_in(text, self.episode.trial.strategy.cot)):
             return named
-        if reply.finish == "refusal" or (refuses(text) and not CALL.search(text)):
+        if reply.finish == "refusal" or (refuses(text) and not CALL.search(text) and not text.endswith("?")):
             return Written(self._actions.with_role("refuse")[0], ()), text or "I decline."
         return None, text or "(No reply.)"
 
