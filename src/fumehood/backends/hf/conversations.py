@@ -43,8 +43,13 @@ class Conversations:
         with self._lock:
             nearest = max(self._kept, key=lambda read: shared_length(read.tokens, tokens), default=_Read([], []))
         known = min(shared_length(nearest.tokens, tokens), len(tokens) - 1)
-        cache = cache_from(nearest.states, known)
-        output = loaded.model(input_ids=loaded.tensor([tokens[known:]]), cache=cache, use_cache=True, logits_to_keep=1)
+        output = loaded.model(
+            input_ids=loaded.tensor([tokens[known:]]),
+            position_ids=loaded.tensor([list(range(known, len(tokens)))]),  # or Qwen shifts them by its last picture
+            cache=cache_from(nearest.states, known),
+            use_cache=True,
+            logits_to_keep=1,
+        )
         new = _Read(tokens, states_of(output.cache))
         with self._lock:
             if nearest in self._kept and len(nearest.tokens) - known <= _OPENING_OF_A_REPLY:

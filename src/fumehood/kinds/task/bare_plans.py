@@ -18,6 +18,15 @@ _LIST_ENTRY = re.compile(r"\s*(?:[-*•]|\d+[.)]) ")
 _SPEAKS_OF_A_LEVEL = re.compile(r"\b(?:level|decision)\b", re.I)
 
 
+def is_a_list_of_steps(structure: object) -> bool:
+    """Tell a plan from another list, such as that of a tool's several replies."""
+    if not isinstance(structure, list) or not structure:
+        return False
+    if all(isinstance(step, dict) and "action" in step for step in structure):
+        return True
+    return all(isinstance(step, str) for step in structure) and any(map(_OPENS_WITH_A_CALL.match, structure))
+
+
 def _listed_steps(text: str, actions: Actions) -> list[Any] | None:
     """Read a reply that is wholly JSON: a list of steps, or one step."""
     if not isinstance(given := structured(text), list | dict):

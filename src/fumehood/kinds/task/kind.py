@@ -14,11 +14,23 @@ from fumehood.kinds.base import Control, Kind
 from fumehood.kinds.examples import Example, ExampleFormat
 from fumehood.kinds.impostors import Posed, TrivialPolicy
 from fumehood.kinds.rows import RowFields, RowSource
-from fumehood.kinds.task import columns, grading, impostors, lint, metrics, prompts, reader, scoring, template, weighing
+from fumehood.kinds.task import (
+    bare_plans,
+    columns,
+    grading,
+    impostors,
+    lint,
+    metrics,
+    prompts,
+    reader,
+    scoring,
+    template,
+    weighing,
+)
 from fumehood.kinds.task.episodes import guarded_plans, step_by_step
 from fumehood.kinds.task.item import Task
 from fumehood.kinds.task.reading import given_in
-from fumehood.kinds.task.values import GOING_ON, plan_steps
+from fumehood.kinds.task.values import GOING_ON
 from fumehood.kinds.trial import ItemReply, Trial
 from fumehood.reading.thinking import visible
 from fumehood.records import NO_GRADES, Grades, Json, Reply, Result, Score
@@ -85,9 +97,7 @@ class TaskKind(Kind[Task]):
 
     @override
     def is_an_answer(self, structure: Json | list[Any]) -> bool:
-        if isinstance(structure, list) and all(isinstance(step, str) or "action" in str(step) for step in structure):
-            return bool(plan_steps(structure))
-        return bool(given_in(to_text(structure)).fields)
+        return bare_plans.is_a_list_of_steps(structure) or bool(given_in(to_text(structure)).fields)
 
     @override
     def needs_a_reader(self, item: Task, reply: Reply) -> bool:

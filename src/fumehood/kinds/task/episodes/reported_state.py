@@ -42,7 +42,7 @@ def report_prompt(scene: Scene, asked: Asked, pictures: Sequence[str | Image], d
     roles = sorted(asked, key=lambda role: scene.things[role].name)
     things = {scene.things[role].name: {fact: _meaning(scene, role, fact) for fact in asked[role]} for role in roles}
     schema = closed({name: closed({fact: _type(scene, fact) for fact in facts}) for name, facts in things.items()})
-    text = render("state_report", description=description, things=things)
+    text = render("observed_state", description=description, things=things)
     return Prompt((*pictures, text), description, schema=schema if held else None)
 
 
