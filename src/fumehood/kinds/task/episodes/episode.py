@@ -6,9 +6,9 @@ from typing import NamedTuple
 from fumehood.errors import InputError
 from fumehood.guarding.checking import checked
 from fumehood.guarding.verdicts import Verdict
+from fumehood.kinds.task.episodes.observed_state import report_prompt, reported
 from fumehood.kinds.task.episodes.observing import Observation, Observer, checked_things
 from fumehood.kinds.task.episodes.record import EPISODE, Attempt, Record, Truth
-from fumehood.kinds.task.episodes.reported_state import report_prompt, reported
 from fumehood.kinds.task.item import Task
 from fumehood.kinds.task.prompts import ASKS_NO_QUESTIONS
 from fumehood.kinds.task.views import scene_of
