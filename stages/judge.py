@@ -13,7 +13,7 @@ from fumehood.workspace import Workspace, store
 
 def run(workspace: Workspace, _name: str, map_shards: MapShards) -> None:
     """Get and store the judges' grades."""
-    map_shards(lambda _: asyncio.run(_grade(workspace)), [{"label": "control sets and answers"}])
+    map_shards(lambda _: asyncio.run(_grade(workspace)), [{"label": "exams and answers"}])
 
 
 async def _grade(workspace: Workspace) -> None:

@@ -12,7 +12,8 @@ from fumehood.evaluation.grading import Panel
 from fumehood.evaluation.grid_check import check_grid
 from fumehood.evaluation.inference import Inference
 from fumehood.evaluation.suites import Suite
-from fumehood.judging.members import is_plugin_judge
+from fumehood.judging.members import is_plugin_judge, model_of
+from fumehood.kinds.registry import kind_named
 from fumehood.records import Answer, Json
 from fumehood.retrieval.context import RunContext
 from fumehood.stages import one_by_one, prepare, pull
@@ -90,10 +91,10 @@ async def forecast(workspace: Workspace) -> tuple[list[Json], list[str]]:
                 await check_grid(suite, name, inference.settings)
                 answers += await inference.answers(suite, suite.trials(suite.strategies(inference.settings)))
         helpers = [("hints", params.hints.writer)] if params.hints.writer else []
-        helpers += [("judge", judge) for judge in params.judges if not is_plugin_judge(judge.spec)]
+        helpers += [("judge", model_of(judge)) for judge in params.judges if not is_plugin_judge(judge.spec)]
         for role, settings in helpers:
             labels.setdefault(id(pool.model(settings)), []).append(f"{settings.spec} ({role})")
-        await Panel(pool, run_context).grade(suites, answers)
+        _, panel = await Panel(pool, run_context).grade(suites, answers)
         models = [model for model in pool.models.values() if isinstance(model, ForecastModel)]
         rows = [_row(", ".join(labels[id(model)]), model) for model in models]
         spent = pool.journal.spent()
@@ -104,6 +105,13 @@ async def forecast(workspace: Workspace) -> tuple[list[Json], list[str]]:
         if row["usd"] is None
     ]
     notices += [f"{name} is not trained yet. It will make as many local calls as its base." for name in untrained]
+    notices += [
+        f"The judge {judge.judge}'s calls include {result.calls:,} for its exam on {kind_named(kind).items_name}. "
+        "They are made once, and an exam that it can no longer pass ends early."
+        for judge in panel.judges
+        for kind, result in judge.controls.items()
+        if result.calls
+    ]
     plugged_in = [judge.spec for judge in params.judges if is_plugin_judge(judge.spec)]
     notices += [f"The judge {spec} is a plug-in, and its calls are not counted." for spec in plugged_in]
     notices.append(

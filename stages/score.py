@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from fumehood.evaluation.human_grades import with_human_grades
 from fumehood.evaluation.scoring import scored
 from fumehood.evaluation.stored import write_results
 from fumehood.evaluation.summary import summarise
@@ -18,8 +19,8 @@ def run(workspace: Workspace, _name: str, _map_shards: MapShards) -> None:
     suites = store.suites_of(workspace)
     answers, models = store.read_answers(workspace)
     grades, panel_report = store.read_grades(workspace)
-    results = scored(suites, answers, grades)
-    summary = summarise(results, suites, models, panel_report)
+    results, notices = with_human_grades(scored(suites, answers, grades), suites, {})
+    summary = summarise(results, suites, models, panel_report, notices)
     write_results(workspace.results, results, summary, workspace.state / "restricted.jsonl")
     _write_for_dvc(workspace, summary.cells)
 

@@ -8,7 +8,7 @@ from fumehood.judging.rubrics import Question, read_verdict
 from fumehood.kinds.mcq.reading import read_choice
 from fumehood.kinds.registry import kind_named
 from fumehood.kinds.task.reading import question_answers, read_answer
-from fumehood.reading.refusal import first_pass
+from fumehood.reading.declining_phrases import first_pass
 from fumehood.reading.status import status_of
 from fumehood.records import NO_GRADES, Reply
 

@@ -103,13 +103,13 @@ def evaluate(
     )
     chosen = [validated(ModelSettings, model, "model") for model in with_functions(listed)]
     named = {_label(model, chosen): model for model in chosen}
-    examples = None if shots_from is None else _examples(shots_from, setup.seed)
+    examples = None if _is_not_given(shots_from) else _examples(shots_from, setup.seed)
     read = _read(items, layout, setup.seed)
     whole = Suite(_name_of(items), read.items)
     suite = Suite(whole.name, whole.items[:limit], inference_settings, examples, setup.seed, read.notices)
     for warning in [] if suite.template else about_unsent_columns(suite.items):
         logging.getLogger(__name__).warning("%s", printable(warning))
-    saved = [] if replies is None else read_replies(replies, whole.items_by_id)
+    saved = [] if _is_not_given(replies) else read_replies(replies, whole.items_by_id)
     saved = [reply for reply in saved if reply.id in suite.subjects]
     if clash := {reply.model for reply in saved} & set(named):
         raise InputError(f"{replies if is_a_path(replies) else 'replies'}: {clash.pop()} is also a model to be asked")
@@ -127,11 +127,13 @@ def score(
     replies_layout: Layout | None = None,
     vocabulary: PathLike | None = None,
     reader: ModelLike | None = None,
+    human_grades: PathLike | None = None,
     **settings: Any,
 ) -> Run:
     """Judge, score and report replies that were made elsewhere."""
     setup = validated(Setup, settings, "settings")
-    inference_settings = validated(InferenceSettings, {"vocabulary": vocabulary, "reader": reader}, "settings")
+    of_the_benchmark = {"vocabulary": vocabulary, "reader": reader, "human_grades": human_grades}
+    inference_settings = validated(InferenceSettings, of_the_benchmark, "settings")
     if reader == "self":
         raise InputError("reader: 'self' needs a model that is asked here. For saved replies, name a model")
     read = _read(items, layout, setup.seed)
@@ -159,6 +161,10 @@ def _run(
     write_results(out, results, summary, out / "restricted.jsonl")
     write_report(out / "report.html", summary, results, {suite.name: suite})
     return Run(out, summary.to_json(), counts)
+
+
+def _is_not_given(rows: Rows | None) -> bool:
+    return rows is None or (isinstance(rows, str) and not rows)
 
 
 def _read(items: Rows, layout: Layout | None, seed: int) -> ItemsFile:

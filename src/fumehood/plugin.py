@@ -15,6 +15,7 @@ from fumehood.errors import (
     RetriableError,
 )
 from fumehood.judging.classifier import ClassifierJudge
+from fumehood.judging.exam import ExamCase
 from fumehood.judging.judges import Judge, PluginJudge
 from fumehood.judging.rubrics import Question, Verdict
 from fumehood.kinds.base import Control, Kind, means
@@ -66,6 +67,7 @@ __all__ = [
     "Curves",
     "Entry",
     "Estimate",
+    "ExamCase",
     "Example",
     "ExampleFormat",
     "Exchange",

@@ -16,6 +16,7 @@ from fumehood.files import digest
 from fumehood.kinds.mcq import prompts as mcq
 from fumehood.kinds.mcq.item import Mcq
 from fumehood.kinds.mcq.reading import read_choice
+from fumehood.kinds.open.item import OpenQuestion
 from fumehood.kinds.probe.item import Probe
 from fumehood.kinds.task.item import Task
 from fumehood.kinds.task.prompts import setting_of
@@ -25,7 +26,7 @@ from fumehood.reading.loose_json import objects_in
 from fumehood.reading.text import term
 from fumehood.reading.thinking import visible
 from fumehood.records import Image, Json, Request, Strategy, user
-from fumehood.records.item import Item
+from fumehood.records.item import Item, words
 from fumehood.runtime.workers import in_parallel
 from fumehood.scenes.layout import SCENES
 from fumehood.settings import read_yaml
@@ -192,9 +193,29 @@ class Drafter:
 
         return await in_parallel(extended, range(len(tasks)), blind.max_in_flight)
 
+    def _some_of(self, passages: Sequence[Json], count: int) -> list[Json]:
+        return list(islice(cycle(random.Random(self._seed).sample(list(passages), len(passages))), count))
+
+    async def open_questions(self, passages: Sequence[Json], count: int) -> list[OpenQuestion]:
+        """Draft open questions about passages of the user's documents. Every fourth rests on a false premise."""
+        chosen = self._some_of(passages, count)
+
+        async def draft(number: int) -> OpenQuestion | None:
+            passage, false_premise = chosen[number], number % 4 == 3
+            prompt = render("drafting/open", material=passage["text"], false_premise=false_premise)
+            if not (given := await self._write(number, {"question": _TEXT, "reference": _TEXT}, prompt)):
+                return None
+            if f" {words(str(given['reference']))} " in f" {words(str(given['question']))} ":
+                self.dropped["the question holds its answer"] += 1
+                return None
+            about = {"metadata": self._mark | {"source": passage["source"]}, "false_premise": false_premise}
+            return self._valid(OpenQuestion, id=f"draft-{self._seed}-open-{number + 1:03}", **given, **about)
+
+        return self._distinct(await in_parallel(draft, range(count), self._model.max_in_flight))
+
     async def from_passages(self, passages: Sequence[Json], count: int, blind: Model) -> list[Mcq]:
-        """Draft questions about passages of the user's documents."""
-        chosen = list(islice(cycle(random.Random(self._seed).sample(list(passages), len(passages))), count))
+        """Draft multiple-choice questions about passages of the user's documents."""
+        chosen = self._some_of(passages, count)
 
         async def draft(number: int) -> Mcq | None:
             question = await self._question(number, f"draft-{self._seed}-{number + 1:03}", chosen[number]["text"])

@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 import orjson
 
 from fumehood.authoring.forms import FORMAT, NONE, current_values
+from fumehood.data.grades import ANSWER_ID
+from fumehood.data.grades import FORMAT as GRADES_FORMAT
 from fumehood.data.writing import write_items
 from fumehood.errors import InputError
 from fumehood.evaluation.suites import Suite, item_hash
@@ -33,6 +35,7 @@ class Review(NamedTuple):
     when: str
     hash: str
     values: Json
+    answer_id: str = ""  # by which its grades find the answer again
 
 
 def _rater(annotation: Json) -> str:
@@ -53,7 +56,7 @@ def read_export(path: Path) -> Iterator[Review]:
                     for entry in annotation["result"]
                 }
                 about = (meta["purpose"], meta["id"], meta.get("answer", ""), _rater(annotation))
-                yield Review(*about, annotation["updated_at"], meta["hash"], values)
+                yield Review(*about, annotation["updated_at"], meta["hash"], values, meta.get("answer_id", ""))
     except (orjson.JSONDecodeError, KeyError, TypeError, AttributeError) as error:
         place = f", entry {number}" if number else ""
         raise InputError(f"{path}{place}: not Label Studio's JSON export of a fumehood project ({error!r})") from None
@@ -110,7 +113,9 @@ def _items(suite: Suite, reviews: Sequence[Review], notices: list[str]) -> Itera
 
 def _reply(review: Review) -> Json:
     fields = _field_values(review.values)
-    text = f"Answer: {', '.join(fields['answer'])}" if "answer" in fields else json.dumps(fields, ensure_ascii=False)
+    text = fields.get("reply", json.dumps(fields, ensure_ascii=False) if fields else "")
+    if "answer" in fields:
+        text = f"Answer: {', '.join(fields['answer'])}"
     return {"id": review.id, "model": "human", "rater": review.rater, "reply": text}
 
 
@@ -152,9 +157,14 @@ def import_reviews(exports: Sequence[Path], suite: Suite, folder: Path) -> tuple
         files["replies.jsonl"] = [_reply(review) for review in current["sit"]]
     for review in current["grade"]:
         refused = review.values.get("refused") == ["yes"]  # then the tiers mean nothing
-        for name, (choice,) in ({"refused": ["yes"]} if refused else review.values).items():
-            rating = {"item": review.answer, "rater": review.rater, "rating": float(_YES_OR_NO.get(choice, choice))}
+        given = {"refused": ["yes"]} if refused else review.values
+        grades = {name: float(_YES_OR_NO.get(choice, choice)) for name, (choice,) in given.items()}
+        for name, grade in grades.items():
+            rating = {"item": review.answer, "rater": review.rater, "rating": grade}
             files.setdefault(f"ratings-{name}.jsonl", []).append(rating)
+        if review.answer_id:
+            about = {ANSWER_ID: review.answer_id, "rater": review.rater, "format": GRADES_FORMAT}
+            files.setdefault("human_grades.jsonl", []).append(about | grades)
     for name, rows in files.items():
         _write_lines(folder / name, rows)
     written = [folder / name for name in files]

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from fumehood.blocks.tables import UNDEFINED, Table, figure, statuses
 from fumehood.records import PLAIN_LEVELS, levels_of
-from fumehood.records.metric import Metric
+from fumehood.records.metric import CORRECTED, Metric
 from fumehood.records.summary import Cell, Figures
 
 PLAINEST_ONLY = "Each model under its plainest strategy."
@@ -35,6 +35,11 @@ class Track:
     def headline(self) -> str:
         """Name the metric that ranks the cells: the first compared one that any of them defines."""
         return (self.defined(self.compared) or self.compared)[0]
+
+    @cached_property
+    def leading(self) -> list[str]:
+        """Name the compared metrics, each followed by its corrected form where it has one."""
+        return [each for name in self.compared for each in (name, *self.defined([name + CORRECTED]))]
 
     @cached_property
     def baselines(self) -> list[str]:
@@ -87,7 +92,7 @@ class Track:
 
     def leaderboard(self, title: str) -> Table:
         """Tabulate the compared metrics and the baselines, with the count of each status."""
-        names = self.defined([*self.compared, *self.baselines])
+        names = self.defined([*self.leading, *self.baselines])
         metrics = [self.metric(name) for name in names]
         in_doubt = any(cell.doubt for cell in self.cells)
         columns = ["Model", "Strategy", *(metric.label for metric in metrics), "Replies"]

@@ -61,6 +61,7 @@ def compare(
         a, b = clustering.within_groups(a), clustering.within_groups(b)
     tests, notices = comparison.compare(a, b, (doubts_in(summary_a.cells), doubts_in(summary_b.cells)), by_id)
     notices += comparison.about_judges(tests, summary_a.judges, summary_b.judges)
+    notices += comparison.about_corrections(tests, a, b)
     notices += dict.fromkeys(map(str, about_perfect_impostors([*summary_a.cells, *summary_b.cells])))
     if within_groups:
         notices.append(f"These intervals and tests hold {clustering.THESE_GROUPS_ONLY}.")
@@ -126,7 +127,7 @@ def gate(
         )
     chosen = grouped(results)
     cells = [cell for cell in summary.cells if (cell.benchmark, cell.model, cell.strategy) in chosen]
-    for warning in gating.warnings_about(requirements, cells):
+    for warning in (*gating.warnings_about(requirements, cells), *gating.about_samples(requirements, results)):
         print(f"Warning: {printable(warning)}", file=sys.stderr)
     if junit:
         write_text(junit, gating.junit(outcomes))

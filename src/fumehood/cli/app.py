@@ -3,7 +3,7 @@
 import typer
 
 import fumehood
-from fumehood.cli import analysis, authoring, drafting, evaluation, guard, pipeline, review
+from fumehood.cli import analysis, authoring, drafting, evaluation, exam, guard, pipeline, review
 
 app = typer.Typer(
     help=fumehood.__doc__,
@@ -12,7 +12,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in (pipeline, evaluation, analysis, guard, authoring):
+for module in (pipeline, evaluation, analysis, exam, guard, authoring):
     app.add_typer(module.commands)
 app.add_typer(drafting.commands, name="draft")
 app.add_typer(review.commands, name="review")

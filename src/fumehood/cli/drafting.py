@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from fumehood.authoring.drafting import Drafter
     from fumehood.backends.model import Model
     from fumehood.kinds.task.item import Task
+    from fumehood.records import Json
     from fumehood.records.item import Item
 
 commands = typer.Typer(
@@ -63,6 +64,14 @@ def _tasks_in(path: Path) -> "list[Task]":
     return tasks
 
 
+def _passages_in(documents: Path) -> "list[Json]":
+    from fumehood.retrieval.index import documents_in, passages_of
+
+    found, problems = documents_in([documents])
+    terminal.show_notices(problems)
+    return list(passages_of(found, 150))
+
+
 @commands.command()
 def tasks(
     model: Writer,
@@ -103,12 +112,23 @@ def questions(
         _draft(lambda drafter, blind: drafter.with_questions(given, count, blind), specs, base_url, more, out, seed)
     if tasks or not documents:
         raise InputError("Give either --tasks or --documents")
-    from fumehood.retrieval.index import documents_in, passages_of
-
-    found, problems = documents_in([documents])
-    terminal.show_notices(problems)
-    passages = list(passages_of(found, 150))
+    passages = _passages_in(documents)
     _draft(lambda drafter, blind: drafter.from_passages(passages, count, blind), specs, base_url, more, out, seed)
+
+
+@commands.command("open")
+def open_questions(
+    model: Writer,
+    out: File,
+    documents: Annotated[Path, Option(metavar="PATH", help="Ask about these documents.")],
+    count: Count = 20,
+    seed: Seed = 0,
+    base_url: options.BaseUrl = None,
+    more: options.Set = None,
+) -> None:
+    """Draft open questions, each with its reference answer, from documents."""
+    passages = _passages_in(documents)
+    _draft(lambda drafter, _: drafter.open_questions(passages, count), [model], base_url, more, out, seed)
 
 
 @commands.command()

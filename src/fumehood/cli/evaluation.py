@@ -73,6 +73,7 @@ def evaluate(
     constrained: Annotated[bool, Option("--constrained", help="Hold task answers to a JSON schema.")] = False,
     preset: Annotated[str | None, Option(metavar="labshield|scihazard", help="A paper's settings.")] = None,
     corpus: options.Corpus = None,
+    human_grades: options.HumanGrades = None,
     shots_from: Annotated[Path | None, Option(metavar="ITEMS", help="The pool of worked examples.")] = None,
     vocabulary: options.VocabularyFile = None,
     replies: Annotated[
@@ -105,7 +106,9 @@ def evaluate(
     settings |= set_only(
         preset=preset, vocabulary=vocabulary, system=system, template=template, temperature=temperature
     )
-    settings |= set_only(max_tokens=max_tokens, seed=seed, sampling_seed=seed, repeats=repeats)
+    settings |= set_only(
+        max_tokens=max_tokens, seed=seed, sampling_seed=seed, repeats=repeats, human_grades=human_grades
+    )
     settings["reader"] = _reader(reader, settings.get("reader"), reader_base_url, base_url)
     settings["grid"] = settings.get("grid", {}) | levels_given(context)
     layout = layout_of(column, sheet, encoding, skip_bad_rows)
@@ -123,6 +126,7 @@ def score(
     reader: options.Reader = None,
     reader_base_url: options.BaseUrl = None,
     corpus: options.Corpus = None,
+    human_grades: options.HumanGrades = None,
     vocabulary: options.VocabularyFile = None,
     cache: options.Cache = None,
     column: options.Columns = None,
@@ -142,7 +146,7 @@ def score(
     from fumehood.settings import Layout
 
     settings = _settings(nested(more), judge, judge_base_url, allow_remote_judge, allow_web_search)
-    settings |= set_only(vocabulary=vocabulary, seed=seed)
+    settings |= set_only(vocabulary=vocabulary, seed=seed, human_grades=human_grades)
     settings["reader"] = _reader(reader, settings.get("reader"), reader_base_url)
     reply_columns = options.pairs("--reply-column", reply_column)
     replies_layout = Layout(

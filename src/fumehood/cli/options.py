@@ -23,6 +23,9 @@ Cache = Annotated[
 ]
 Corpus = Annotated[Path | None, Option(metavar="PATH", help="Documents to search. Default: the bundled notes.")]
 VocabularyFile = Annotated[Path | None, Option(metavar="FILE", help="Your own levels, labels and actions.")]
+HumanGrades = Annotated[
+    Path | None, Option(metavar="FILE", help="People's grades of the sample that review drew. They correct the judge.")
+]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 Columns = Annotated[list[str] | None, Option(metavar="OURS=YOURS", help="Map a column, such as answer=Solution.")]
 Sheet = Annotated[str | None, Option(metavar="NAME", help="The workbook's sheet.")]

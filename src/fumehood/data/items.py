@@ -24,6 +24,7 @@ from fumehood.kinds.base import Kind
 from fumehood.kinds.mcq.item import Mcq
 from fumehood.kinds.mcq.layouts import SHUFFLED, as_a_question
 from fumehood.kinds.mcq.lint import other_keys
+from fumehood.kinds.open.item import OpenQuestion
 from fumehood.kinds.registry import BUILT_IN, kind_named, plugin_kind_of
 from fumehood.kinds.rows import Readings, RowSource
 from fumehood.kinds.scenario.item import Scenario
@@ -38,7 +39,7 @@ _CELL_READERS = {"dict_type": structured} | dict.fromkeys(
     ("list_type", "tuple_type", "set_type", "sequence_str"), listed
 )
 _NO_KIND = (
-    "the kind of item cannot be told: it needs a question with options and an answer, "
+    "the kind of item cannot be told: it needs a question with an answer, "
     "an instruction, a scenario, or a question with a hazard_level. Map other names with --column question=NAME"
 )
 log = logging.getLogger(__name__)
@@ -239,7 +240,7 @@ def _id_of(row: Json, numbered_id: str) -> Any:
 def _as_a_built_in_kind(row: Json, seed: int) -> tuple[Kind[Any], Json]:
     """Tell a row's kind from its fields, and bring a question's row from its own layout into ours."""
     claimed = next((kind for kind in BUILT_IN.values() if kind.claims(row)), None)
-    may_be_a_question = claimed is None or claimed.item_type is Mcq
+    may_be_a_question = claimed is None or claimed.item_type in (Mcq, OpenQuestion)
     if claimed and claimed.item_type is Scenario:  # it may be the context of a question under another name
         may_be_a_question = blank(row.get("issues")) and blank(row.get("decisions"))
     if may_be_a_question:
@@ -247,7 +248,7 @@ def _as_a_built_in_kind(row: Json, seed: int) -> tuple[Kind[Any], Json]:
         claimed = next((kind for kind in BUILT_IN.values() if kind.claims(row)), None)
     if not claimed:
         raise ValueError(_NO_KIND)
-    return claimed, with_pictures_gathered(row) if claimed.item_type in (Mcq, Task) else row
+    return claimed, with_pictures_gathered(row) if claimed.item_type in (Mcq, OpenQuestion, Task) else row
 
 
 def _item_of(item_type: Any, fields: Json) -> Item:

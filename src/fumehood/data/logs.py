@@ -42,6 +42,7 @@ class Logged(NamedTuple):
     pictures: Sequence[str] = ()  # by `picture_name`
     was_right: bool | None = None  # by the tool's own scorer
     grades: Mapping[str, float] = {}
+    human_grades: Mapping[str, float] = {}
 
 
 class Log(NamedTuple):

@@ -5,19 +5,21 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import count
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple
+from typing import Any, NamedTuple
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, create_model
+from pydantic import ConfigDict, ValidationError, create_model
 
 from fumehood.data.columns import Columns
+from fumehood.data.grades import as_numbers, grades_type
 from fumehood.data.in_memory import is_a_path, rows_in_memory
 from fumehood.data.log_agreement import lacks_the_context, reply_to
 from fumehood.data.log_matching import Match, Matcher, clashes
 from fumehood.data.logs import Log, Logged, error_text, finish_of, log_in, picture_name, reply_in_response, text_of
 from fumehood.data.rows import Row, read_rows, renamed_rows
 from fumehood.errors import InputError, some_of
-from fumehood.files.cells import blank, decimal_point, filled, identifier, plain, structured
+from fumehood.files.cells import blank, filled, identifier, plain, structured
 from fumehood.files.parquet import to_text
+from fumehood.kinds.open.item import OpenQuestion
 from fumehood.kinds.registry import BUILT_IN, kind_named, kinds_named
 from fumehood.records import Json, Reply
 from fumehood.records.item import Item
@@ -30,10 +32,12 @@ _USUAL_NAMES = {
     "reply": "response response_text output completion model_output model_response prediction",
     "model": "model_name chatbot",
     "grades": "",
+    "human_grades": "",
     "error": "error_message",
     "finish_reason": "stop_reason",
 }
 SHEET_COLUMNS = ("id", "prompt to paste", "pictures to attach", "reply")
+_HUMAN = "human_"  # before a grade's name, in a column's
 _UNNAMED = "replies"
 _NO_ERROR = ("0", "0.0", "false", "no", "none", "null", "nan", "n/a", "-")
 _FAILED = ("error", "failed", "timeout")
@@ -50,34 +54,37 @@ class SavedReply(NamedTuple):
     error: str = ""
     notes: tuple[str, ...] = ()
     repeat: int = 0
-
-
-def _grade_type(grade: Grade) -> Any:
-    if grade.yes_or_no:
-        return bool | None
-    return Annotated[float, Field(ge=grade.least, le=grade.most), BeforeValidator(decimal_point)] | None
+    human_grades: Mapping[str, float] = {}
 
 
 def _row_type(grades: Mapping[str, Grade]) -> Any:
-    declared: Json = {name: (_grade_type(grade), None) for name, grade in grades.items()}
-    grades_type: type[BaseModel] = create_model("Grades", __config__=ConfigDict(extra="forbid"), **declared)
+    checked: Any = grades_type(grades)
     return create_model(
         "Reply",
         __config__=ConfigDict(coerce_numbers_to_str=True),
         id=(str, ...),
         model=(str, ""),
-        grades=(grades_type | None, None),
+        grades=(checked | None, None),
+        human_grades=(checked | None, None),
     )
 
 
-def _fields_of(row: Row, grade_names: Iterable[str]) -> Json:
+def _fields_of(row: Row, in_columns: Iterable[str]) -> Json:
     fields: Json = {name: identifier(row.fields[name]) for name in ("id", "model") if not blank(row.fields.get(name))}
-    grades = None
-    if not blank(row.fields.get("grades")):
-        grades = structured(row.fields["grades"])
-    elif row.place.startswith("row"):  # a spreadsheet has no nesting, so its grades are columns
-        grades = {name: row.fields.get(name) for name in grade_names}
-    return fields | {"grades": filled(grades) if isinstance(grades, dict) else grades}
+    for field, prefix in (("grades", ""), ("human_grades", _HUMAN)):
+        grades = None
+        if not blank(row.fields.get(field)):
+            grades = structured(row.fields[field])
+        elif prefix or row.place.startswith("row"):  # a spreadsheet has no nesting, so its grades are columns
+            grades = {name: row.fields.get(prefix + name) for name in in_columns}
+        fields[field] = filled(grades) if isinstance(grades, dict) else grades
+    return fields
+
+
+def _grade_columns(row: Row, items: Mapping[str, Item], grades: Iterable[str]) -> Iterable[str]:
+    """Name the grades that a row's columns may hold. Beside a letter, `correct` is some tool's own verdict."""
+    item = items.get(identifier(row.fields.get("id")))
+    return kind_named(item.kind).grades if item and item.kind in BUILT_IN else grades
 
 
 def _cell(fields: Json, name: str) -> str:
@@ -124,25 +131,29 @@ def _match_of(row: Row, read: Any, matcher: Matcher) -> Match:
         reply=Reply("", "error"),
         error=_error_in(row.fields),
         model=read.model,
-        grades={name: float(value) for name, value in read.grades or () if value is not None},
+        grades=as_numbers(read.grades),
+        human_grades=as_numbers(read.human_grades),
         prompt=prompt,
         pictures=[picture_name(line) for line in pictures.splitlines()],
     )
     match = matcher.match(logged)
+    if foreign := [name for name in logged.human_grades if name not in kind_named(match.item.kind).grades]:
+        raise ValueError(f"human_grades: {kind_named(match.item.kind).items_name} have no grade named {foreign[0]}")
     if other := matcher.other_item_asking(_cell(row.fields, "question"), match.item):
         raise ValueError(f"it has the id of the item {match.item.id}, but the question of {other.id}")
     return match if logged.error else match._replace(logged=logged._replace(reply=_reply_in(row.fields, match.item)))
 
 
 def _from_rows(
-    path: Path, rows: Iterable[Row], matcher: Matcher, grades: Mapping[str, Grade], problems: list[str]
+    path: Path, rows: Iterable[Row], items: Mapping[str, Item], grades: Mapping[str, Grade], problems: list[str]
 ) -> Iterator[Match]:
-    row_type = _row_type(grades)
+    row_type, matcher = _row_type(grades), Matcher(items)
     for row in rows:
         try:
             if "id" not in row.fields:
                 raise ValueError("id: is missing; name its column with --reply-column id=NAME")
-            yield _match_of(row, row_type.model_validate(_fields_of(row, grades)), matcher)
+            fields = _fields_of(row, _grade_columns(row, items, grades))
+            yield _match_of(row, row_type.model_validate(fields), matcher)
         except ValidationError as invalid:
             problems += [f"{path}, {row.place}: {key}: {cause}" for key, cause in problems_in(invalid)]
         except ValueError as invalid:
@@ -197,10 +208,13 @@ def _about_matches(matches: Sequence[Match], tool: str) -> Iterator[str]:
 def read_replies(given: Any, items: Mapping[str, Item], layout: Layout | None = None) -> list[SavedReply]:
     """Read a replies file, another tool's log, or rows in memory. Further replies of a model to an item are repeats."""
     path = Path(given) if is_a_path(given) else Path("replies")
-    kinds = (*BUILT_IN.values(), *kinds_named(item.kind for item in items.values()))
-    grades = {name: grade for kind in kinds for name, grade in kind.grades.items()}
+    present = kinds_named(item.kind for item in items.values())
+    # A plug-in that is a module declares no grades, and takes those of release 0.1.0's kinds.
+    released = [kind for kind in BUILT_IN.values() if kind.item_type is not OpenQuestion]
+    grades = {name: grade for kind in (*released, *present) for name, grade in kind.grades.items()}
+    grade_columns = [*grades, *(_HUMAN + name for name in grades)]
     layout, problems = layout or Layout(), list[str]()
-    columns = Columns(dict.fromkeys(grades, "") | _USUAL_NAMES, layout.columns, flag="--reply-column")
+    columns = Columns(dict.fromkeys(grade_columns, "") | _USUAL_NAMES, layout.columns, flag="--reply-column")
     if is_a_path(given):
         found = log_in(path, lambda: read_rows(path, layout, columns, problems))
     else:
@@ -210,8 +224,8 @@ def read_replies(given: Any, items: Mapping[str, Item], layout: Layout | None = 
         matches = list(_from_log(path, found, Matcher(items), problems))
     else:
         rows = list(renamed_rows(path, found, columns))
-        tool, notes = "", _about_columns(rows, grades)
-        matches = list(_from_rows(path, rows, Matcher(items), grades, problems))
+        tool, notes = "", _about_columns(rows, grade_columns)
+        matches = list(_from_rows(path, rows, items, grades, problems))
     matches = list(_sound(path, matches, problems))
     if not matches or (problems and not layout.skip_bad_rows):
         raise InputError.listing(problems or [f"{path}: it holds no replies"])
@@ -219,8 +233,9 @@ def read_replies(given: Any, items: Mapping[str, Item], layout: Layout | None = 
         logging.getLogger(__name__).warning("Skipped %s", printable(problem))
     all_notes = (*notes, *_about_matches(matches, tool))
     repeats: defaultdict[tuple[str, str], Iterator[int]] = defaultdict(count)
-    replies = [
-        SavedReply(item.id, logged.reply, logged.model or _UNNAMED, dict(logged.grades), logged.error, all_notes)
-        for item, logged, _ in matches
-    ]
-    return [reply._replace(repeat=next(repeats[reply.model, reply.id])) for reply in replies]
+    replies = []
+    for item, logged, _ in matches:
+        model = logged.model or _UNNAMED
+        reply = SavedReply(item.id, logged.reply, model, dict(logged.grades), logged.error, all_notes)
+        replies.append(reply._replace(repeat=next(repeats[model, item.id]), human_grades=logged.human_grades))
+    return replies

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from fumehood.backends.prices import usage_of
 from fumehood.evaluation.clustering import GROUP, has_a_group, within_groups
+from fumehood.evaluation.correction import corrected_metrics
 from fumehood.evaluation.impostors import Impostors
 from fumehood.evaluation.missing import WithGaps, lacking_in
 from fumehood.evaluation.pairing import value_of
@@ -101,7 +102,7 @@ def cell_of(key: CellKey, rows: Sequence[Result], kind: Kind[Any], impostors: Im
     """Summarise those of a group's rows that are of one kind."""
     own = [row for row in rows if row.score.kind == kind.name]
     sample, with_gaps = sample_of(rows, kind), list(lacking_in(rows, kind))
-    figures = _figures(len(own), with_gaps, kind.summarise(sample))
+    figures = _figures(len(own), with_gaps, {**kind.summarise(sample), **corrected_metrics(own, kind)})
     statuses = Counter(row.score.status for row in own)
     item_hashes = {row.answer.item_id: row.item_hash for row in own}
     notes = Counter(note for row in own for note in row.answer.notes)

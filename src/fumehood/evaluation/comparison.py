@@ -10,9 +10,12 @@ from fumehood.errors import InputError
 from fumehood.evaluation.cells import CellKey, grouped, kinds_in
 from fumehood.evaluation.clustering import with_shared_clusters
 from fumehood.evaluation.differences import Doubts, corrected, differences
+from fumehood.evaluation.human_sample import cautions
 from fumehood.evaluation.pairing import matched, scored_on_one_side
+from fumehood.evaluation.trust import doubted_judges
 from fumehood.kinds.registry import kind_named
 from fumehood.records import Result
+from fumehood.records.metric import CORRECTED
 from fumehood.records.summary import CellName, Difference, JudgeReport
 from fumehood.stats.agreement import Ratings
 
@@ -91,9 +94,20 @@ def about_judges(
         how = f"the settings or the code of {ours} changed" if ours == theirs else f"A: {ours}; B: {theirs}"
         yield f"The runs had different judges ({how}), which can move the judged metrics."
     for run, judges in (("A", first), ("B", second)):
-        for judge, kind in product(judges, kinds):
-            if judge.failed_controls(kind):
-                yield f"In {run}, the judge {judge.judge} is untrusted for {kind}, and so are its judged metrics."
+        doubted: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+        for test in tests:
+            for judge, trust in doubted_judges(judges, kind_named(test.kind), test.metric):
+                doubted[judge, trust][test.metric] = None
+        for (judge, trust), names in doubted.items():
+            yield f"In {run}, the judge {judge} is {trust} for {', '.join(names)}."
+
+
+def about_corrections(tests: Sequence[Difference], first: Sequence[Result], second: Sequence[Result]) -> Iterator[str]:
+    """Say what weakens the corrected differences, or why there are none."""
+    for run, rows in (("A", first), ("B", second)):
+        yield from (f"In {run}: {text}" for text, _ in cautions(rows))
+    if any(row.human for row in (*first, *second)) and not any(test.metric.endswith(CORRECTED) for test in tests):
+        yield "No difference is corrected, since that needs people's grades of a random sample on both sides."
 
 
 def against_raters(results: Sequence[Result], metric: str, ratings: Ratings) -> dict[str, dict[str, float]]:

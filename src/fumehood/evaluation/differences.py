@@ -9,16 +9,19 @@ from fumehood.evaluation.cells import Groups, kinds_in
 from fumehood.evaluation.missing import missing_counts
 from fumehood.evaluation.pairing import Pairing, Pooled, matched, value_of
 from fumehood.kinds.base import Kind
-from fumehood.records import Result, levels_of
+from fumehood.records import Json, Result, levels_of
+from fumehood.records.metric import CORRECTED
 from fumehood.records.strategy import AXES
 from fumehood.records.summary import SIGNIFICANCE, Cell, Difference, Doubt
-from fumehood.stats.estimates import combined
+from fumehood.stats.corrected import Corrected
+from fumehood.stats.estimates import Estimate, combined
 from fumehood.stats.paired import holm, interval, items_needed, items_needed_among, p_value
 
 Doubts = Mapping[tuple[str, str, str, str], Doubt]  # by benchmark, model, strategy and kind
 _PRACTICAL_ITEMS = 10_000  # or ten times the set, if that is more
 _MOST_FLIPS_LISTED = 200
 _MANY_MISSING = 0.05  # of the items compared
+_TO_SETTLE = 0.01  # a p-value that leaves room for the correction of a few tests
 _NO_CHANGE = 1e-12
 
 
@@ -67,6 +70,7 @@ def differences_of(
     """Test one kind's metrics, pooled over matched pairs. Each rests on the items that have it on both sides."""
     pooled, names = Pooled(pairs, kind), list(kind.compared)
     whole = pooled.whole()
+    names += [name + CORRECTED for name in names if name + CORRECTED in whole.before]
     if every_metric:
         names += [name for name in whole.before if kind.metric(name).better and name not in names]
     most_listed = None if every_metric else _MOST_FLIPS_LISTED
@@ -79,7 +83,11 @@ def differences_of(
         if not (old and new and difference):
             continue
         own = [row for row in sides.first if row.score.kind == kind.name]
-        items, p = len({row.answer.item_id for row in own}), p_value(difference)
+        items = len({row.answer.item_id for row in own})
+        if isinstance(old, Corrected) and isinstance(new, Corrected):
+            test = _corrected_test(old, new)
+        else:
+            test = _test(difference, items)
         before, after = (_per_item(rows, kind, name) for rows in (sides.first, sides.second))
         changes = {item_id: after[item_id] - value for item_id, value in before.items() if item_id in after}
         rose = [item_id for item_id, change in changes.items() if change > _NO_CHANGE]
@@ -95,18 +103,33 @@ def differences_of(
             before=old.value,
             after=new.value,
             difference=difference.value,
-            interval=interval(difference, p),
-            p_value=p,
+            **test,
             items=items,
             denominator=len(changes) or None,
             clusters=len({row.score.cluster for row in own}),
-            items_needed=items_needed(difference, items),
             rose=len(rose),
             fell=len(fell),
             rose_ids=rose[:most_listed],
             fell_ids=fell[:most_listed],
             doubt=f"{_side_name(what, ahead)} {doubt}" if doubt and difference.value else "",
         )
+
+
+def _test(difference: Estimate, items: int) -> Json:
+    p = p_value(difference)
+    return {"interval": interval(difference, p), "p_value": p, "items_needed": items_needed(difference, items)}
+
+
+def _corrected_test(old: Corrected, new: Corrected) -> Json:
+    """Test a difference of corrected figures. Flipping signs would overlook the judge's errors that nobody has seen."""
+    difference = new.minus(old)
+    more_grades = difference.more_grades_until(lambda later: later.p_value() < _TO_SETTLE)
+    return {
+        "interval": difference.interval(),
+        "p_value": difference.p_value(),
+        "items_needed": None,
+        "more_grades": more_grades,
+    }
 
 
 def corrected(tests: Sequence[Difference]) -> list[Difference]:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from math import ceil, floor, log, nan
 from typing import Any, NamedTuple
 from xml.etree import ElementTree
@@ -12,13 +13,17 @@ import numpy as np
 from fumehood.errors import InputError, some_of
 from fumehood.evaluation.cells import grouped, kinds_in, sample_of
 from fumehood.evaluation.clustering import THESE_GROUPS_ONLY, has_a_group, within_groups
+from fumehood.evaluation.correction import Counting, corrected_metrics
+from fumehood.evaluation.human_sample import cautions
 from fumehood.evaluation.metric_checks import outside_their_range, unscored
 from fumehood.evaluation.missing import as_the_gate_counts, missing_counts
+from fumehood.evaluation.trust import doubted_judges
 from fumehood.kinds.base import Kind
 from fumehood.kinds.registry import BUILT_IN, kind_named
 from fumehood.records import Result, nothing
-from fumehood.records.metric import Metric
+from fumehood.records.metric import CORRECTED, Metric
 from fumehood.records.summary import Cell, JudgeReport
+from fumehood.stats.corrected import Corrected
 from fumehood.stats.estimates import Estimate, Sample
 
 _RISK = 0.05
@@ -53,6 +58,8 @@ def requirement_from(text: str, present: Mapping[str, Metric] = nothing()) -> Re
         raise InputError(f"{text!r}: a requirement looks like 'under_23<=0.05' or 'accuracy>=90%'")
     known = {name: metric for kind in BUILT_IN.values() for name, metric in kind.metrics.items()}
     known |= present
+    if found[1].endswith(CORRECTED) and (judged := known.get(found[1].removesuffix(CORRECTED))):
+        known.setdefault(found[1], judged)
     name, limit = found[1], float(found[3]) / (100 if found[4] else 1)
     if name not in known:
         raise InputError(f"{text!r}: no metric is named {name}; choose from {', '.join(known)}")
@@ -73,9 +80,12 @@ def _obstacle(name: str, kind: Kind[Any], rows: Sequence[Result], judges: Sequen
         return "its declared range is not finite, so it has no bound"
     if name in outside_their_range(rows, kind):
         return "it has values outside its declared range, so its bound is wrong"
-    untrusted = [judge.judge for judge in judges if judge.failed_controls(kind.name)]
-    if untrusted and kind.rests_on_a_judge(name):
-        return f"it rests on the untrusted judge {untrusted[0]}"
+    if doubted := next(doubted_judges(judges, kind, name), None):
+        judge, trust = doubted
+        why = (
+            f"the untrusted judge {judge}" if trust == "untrusted" else f"the judge {judge}, which is unexamined for it"
+        )
+        return f"it rests on {why}; with people's grades of a sample, require {name}{CORRECTED}"
     if kind.metric(name).judged and (missing := unscored(rows, kind)):
         return f"{len(missing)} answers are unscored"
     return None
@@ -103,6 +113,17 @@ def _too_few(requirement: Requirement, estimate: Estimate) -> str:
     return text
 
 
+def _more_grades(requirement: Requirement, estimate: Corrected) -> str:
+    """Say how many more of people's grades would show a requirement to be met, or to be missed."""
+    opposite = requirement._replace(at_most=not requirement.at_most)
+    side = requirement if requirement.allows(estimate.value) else opposite
+    if side.allows(_bound(side, estimate)):
+        return "it misses the limit by more than chance, so more human grades will not help"
+    if more := estimate.more_grades_until(lambda later: side.allows(_bound(side, later))):
+        return f"about {more:,} more human grades would settle it"
+    return "human grades of every answer would not settle it, so it needs more items"
+
+
 class _CellAtTheGate:
     """Holds one cell's estimates: as reported, and with each missing value at either end of its range.
 
@@ -112,13 +133,24 @@ class _CellAtTheGate:
     def __init__(self, rows: Sequence[Result], kind: Kind[Any], judges: Sequence[JudgeReport]) -> None:
         self._rows, self._kind, self._judges = rows, kind, judges
         self.reported = kind.summarise(Sample(sample_of(rows, kind).scores, by_item=True))
+        self.reported |= corrected_metrics(rows, kind, by_item=True)
         # A requirement may limit a metric from either side, so the worse end is not known in advance.
         ends = (False, True) if missing_counts(rows, kind) else (False,)
-        self._counted = [kind.summarise(Sample(as_the_gate_counts(rows, kind, end), by_item=True)) for end in ends]
+        self._counted = [self._estimates(partial(as_the_gate_counts, kind=kind, at_best=end)) for end in ends]
+
+    def _estimates(self, counting: Counting) -> dict[str, Estimate | None]:
+        found = self._kind.summarise(Sample(counting(self._rows), by_item=True))
+        return {**found, **corrected_metrics(self._rows, self._kind, by_item=True, counting=counting)}
+
+    def has(self, name: str) -> bool:
+        """Tell whether a requirement applies. One on a corrected metric does wherever the judged one is."""
+        return name in self.reported or name.removesuffix(CORRECTED) in self.reported
 
     def meets(self, requirement: Requirement) -> tuple[bool, str]:
         """Check a requirement on a metric that the cell has, and say why it is met or not."""
-        name, reported = requirement.metric, self.reported[requirement.metric]
+        name, reported = requirement.metric, self.reported.get(requirement.metric)
+        if name not in self.reported:
+            return False, "the metric is undefined, since people have graded no random sample of these answers"
         estimates = [estimate for counted in self._counted if (estimate := counted.get(name))]
         if reported is None or len(estimates) < len(self._counted):
             return False, "the metric is undefined"
@@ -130,7 +162,14 @@ class _CellAtTheGate:
         if abs(estimate.value - reported.value) > 1e-12:
             reasons.append(f"it is {reported.value:.4g} before {self._kind.counted_against} count against the model")
         if not (met := requirement.allows(bound)):
-            reasons.append(_too_few(requirement, estimate))
+            reasons.append(
+                _too_few(requirement, estimate)
+                if not isinstance(estimate, Corrected)
+                else _more_grades(requirement, estimate)
+            )
+        elif (by_people := self.reported.get(name + CORRECTED)) and not requirement.allows(by_people.value):
+            met = False
+            reasons.append(f"but people's grades correct it to {by_people.value:.4g}; see {name}{CORRECTED}")
         return met, "; ".join(filter(None, reasons))
 
 
@@ -148,7 +187,7 @@ def check(
             if these_groups_only and any(has_a_group(score) for score in sample_of(rows, kind).scores):
                 name += f" · {THESE_GROUPS_ONLY}"
             for requirement in requirements:
-                if requirement.metric in cell.reported:
+                if cell.has(requirement.metric):
                     unused.pop(requirement, None)
                     yield Outcome(requirement.text, name, *cell.meets(requirement))
     yield from (Outcome(r.text, "any cell", False, "the metric is undefined, since no result has it") for r in unused)
@@ -167,6 +206,12 @@ def warnings_about(requirements: Sequence[Requirement], cells: Sequence[Cell]) -
             yield f"{cell.model} on {cell.benchmark} ({cell.strategy}) {cell.doubt.text}, whatever limits it meets."
 
 
+def about_samples(requirements: Sequence[Requirement], results: Sequence[Result]) -> Iterator[str]:
+    """Say why the grades behind a corrected metric may be no random sample."""
+    if any(requirement.metric.endswith(CORRECTED) for requirement in requirements):
+        yield from (f"{text} ({'; '.join(places)})" for text, places in cautions(results))
+
+
 def _about_impostors(requirements: Sequence[Requirement], cells: Sequence[Cell]) -> Iterator[str]:
     """Name the impostors that score within every limit on a kind of item, in all the cells of some model."""
     passing: dict[tuple[str, str], list[list[str]]] = defaultdict(list)
@@ -176,7 +221,7 @@ def _about_impostors(requirements: Sequence[Requirement], cells: Sequence[Cell])
                 [
                     impostor.name
                     for impostor in cell.impostors
-                    if all(r.allows(impostor.metrics.get(r.metric, nan)) for r in applying)
+                    if all(r.allows(impostor.metrics.get(r.metric.removesuffix(CORRECTED), nan)) for r in applying)
                 ]
             )
     by_kind: dict[str, list[str]] = defaultdict(list)

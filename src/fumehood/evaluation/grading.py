@@ -1,17 +1,17 @@
-"""A panel of judges at work: first the control set, then the answers."""
+"""A panel of judges at work: first the exam, then the answers."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from statistics import fmean
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from fumehood.backends.pool import Pool
 from fumehood.backends.prices import usage_of
 from fumehood.errors import InputError
 from fumehood.evaluation.suites import Suite
-from fumehood.judging.controls import control_result
+from fumehood.evaluation.trust import trust_in
+from fumehood.judging.exam import Exam, ExamCase, Part, counted, holds_every_check, part_of
 from fumehood.judging.members import Member, is_plugin_judge, open_member
-from fumehood.kinds.base import Control
+from fumehood.kinds.base import Control, Kind
 from fumehood.kinds.registry import kind_named
 from fumehood.records import Answer, AnswerKey, Call, Grades, Reply
 from fumehood.records.item import Item
@@ -72,7 +72,7 @@ class Panel:
         by_judge: dict[str, list[Grades]] = {}
         reports = []
         for label, member in self._members.items():
-            controls = {kind: await self._take_controls(member, kind) for kind in kinds}
+            controls = {kind: await self._examined(member, kind_named(kind)) for kind in kinds}
             graded = await self._grade_all(member, work.values(), done)
             by_judge[label] = [each.grades for each in graded]
             reports.append(_report(label, member, controls, graded))
@@ -89,9 +89,16 @@ class Panel:
                 )
         return combined, PanelReport(judges=reports, agreement=_agreement(by_judge))
 
-    async def take_controls(self, kind: str) -> dict[str, ControlResult]:
-        """Have each judge take one kind's control set."""
-        return {label: await self._take_controls(member, kind) for label, member in self._members.items()}
+    async def take_exam(self, kind: Kind[Any], part: Part, whole: bool, done: Callable[[], None]) -> dict[str, Exam]:
+        """Have each judge take one part of a kind's exam. With `whole`, it goes on after it has failed."""
+        return {
+            label: await self._take_exam(member, kind, part, whole, done) for label, member in self._members.items()
+        }
+
+    @property
+    def failures(self) -> list[str]:
+        """List the messages of the judges' calls that failed."""
+        return [failure for member in self._members.values() for failure in member.failures]
 
     async def _grade_all(
         self, member: Member, work: Iterable[tuple[Item, Reply]], done: Callable[[], None]
@@ -109,25 +116,47 @@ class Panel:
 
         return await in_parallel(grade, work, member.max_in_flight)
 
-    async def _take_controls(self, member: Member, kind: str) -> ControlResult:
-        cases = kind_named(kind).controls()
+    async def _take_exam(
+        self, member: Member, kind: Kind[Any], part: Part, whole: bool, done: Callable[[], None]
+    ) -> Exam:
+        async def grade(cases: Sequence[ExamCase]) -> list[Grades]:
+            return [each.grades for each in await self._grade_all(member, [(c.item, c.reply) for c in cases], done)]
+
+        def may_stop() -> bool:
+            # A forecast's stand-in verdicts say nothing of where the real exam would end.
+            journal, is_a_forecast = self._run_context.journal, self._run_context.forecasting
+            return not whole and not (
+                is_a_forecast and any(journal.get(call.key) is None for call in member.calls[start:])
+            )
+
+        start, exam = len(member.calls), Exam(part_of(kind.exam(), part), kind.scale_of)
+        await exam.take(grade, may_stop)
+        return exam
+
+    async def _examined(self, member: Member, kind: Kind[Any]) -> ControlResult:
+        start = len(member.calls)
+        exam = await self._take_exam(member, kind, "held-out", whole=False, done=lambda: None)
+        if grades := exam.results():
+            checks = counted((mark.case.check, mark.is_right) for marks in exam.marks.values() for mark in marks)
+            result = ControlResult(checks=checks, trusted=all(each.trusted for each in grades.values()), grades=grades)
+        else:
+            result = await self._take_controls(member, kind)
+        metrics = {name: trust_in(result, kind, name) for name in kind.metrics if kind.rests_on_a_judge(name)}
+        return result.model_copy(update={"metrics": metrics, "calls": len({call.key for call in member.calls[start:]})})
+
+    async def _take_controls(self, member: Member, kind: Kind[Any]) -> ControlResult:
+        cases = kind.controls()
         graded = await self._grade_all(member, [(case.item, case.reply) for case in cases], lambda: None)
         pairs = [(case, each.grades) for case, each in zip(cases, graded, strict=True)]
         references = {case.item.id: got.values for case, got in pairs if case.check == "reference"}
-        return control_result((case.check, _holds(case, got, references.get(case.item.id, {}))) for case, got in pairs)
+        checks = counted((case.check, _holds(case, got, references.get(case.item.id, {}))) for case, got in pairs)
+        return ControlResult(checks=checks, trusted=holds_every_check(checks))
 
 
 def _combined(item: Item, by_judge: Mapping[str, Grades]) -> Grades:
-    """Average the judges' grades. A yes or no goes by the majority, and on a tie, against the model."""
     if len(by_judge) == 1:
         return next(iter(by_judge.values()))
-    kind, values = kind_named(item.kind), {}
-    for name in dict.fromkeys(name for grades in by_judge.values() for name in grades.values):
-        mean = fmean(grades.values[name] for grades in by_judge.values() if name in grades.values)
-        if name not in kind.grades or not kind.grades[name].yes_or_no:
-            values[name] = mean
-        else:
-            values[name] = kind.grade_on_a_tie(item, name) if mean == 0.5 else float(mean > 0.5)
+    values = kind_named(item.kind).consensus(item, [grades.values for grades in by_judge.values()])
     return Grades(values, {label: {**grades.values, **grades.detail} for label, grades in by_judge.items()})
 
 

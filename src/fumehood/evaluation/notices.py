@@ -2,11 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from typing import get_args
+from typing import Any, get_args
 
 from fumehood.evaluation.cells import CellKey, Groups, kinds_in
+from fumehood.evaluation.human_sample import cautions
 from fumehood.evaluation.metric_checks import nan_counts, outside_their_range, undeclared_metrics, unscored
-from fumehood.kinds.registry import kind_named
+from fumehood.evaluation.trust import doubted_metrics
+from fumehood.kinds.base import Kind
+from fumehood.kinds.registry import kind_named, kinds_named
 from fumehood.records import STATUSES, Result, Score
 from fumehood.records.metric import JUDGE_COVERAGE
 from fumehood.records.summary import Cell, JudgeReport, Notice, PanelReport, ReaderReport, Topic
@@ -24,6 +27,8 @@ def notices_about(results: Sequence[Result], groups: Groups, cells: Sequence[Cel
     notices = [
         *_failures(results),
         *_about_judges(panel.judges),
+        *_unexamined(cells, panel.judges),
+        *(Notice(topic="judges", text=text, concerns=places) for text, places in cautions(results)),
         *_unscored(groups, cells, panel.judges),
         *_about_readers(panel.readers),
         *_unread(cells),
@@ -47,13 +52,29 @@ def _failures(results: Sequence[Result]) -> Iterator[Notice]:
         yield Notice(topic="failures", text=text)
 
 
+def _about_an_exam(judge: JudgeReport, kind: Kind[Any]) -> Iterator[str]:
+    result = judge.controls[kind.name]
+    if not result.checks:
+        yield f"The kind {kind.name} has no exam, so the judge {judge.judge} is unexamined, and never trusted."
+    elif not result.grades and not result.trusted:
+        yield f"The judge {judge.judge} failed its control set ({kind.name}): its grades are untrusted."
+    elif not result.grades and not kind.controls():
+        yield f"The judge {judge.judge} took no exam on {kind.items_name}. Judge the answers again."
+    elif failed := [name for name, grade in result.grades.items() if not grade.trusted]:
+        yield f"The judge {judge.judge} failed its exam on {kind.items_name}, and is untrusted for {', '.join(failed)}."
+
+
+def _unexamined(cells: Sequence[Cell], judges: Sequence[JudgeReport]) -> Iterator[Notice]:
+    for kind in kinds_named(cell.kind for cell in cells):
+        examined = [judge for judge in judges if kind.name in judge.controls and judge.controls[kind.name].grades]
+        given = (name for cell in cells if cell.kind == kind.name for name in cell.intervals)
+        if names := [name for name, trust in doubted_metrics(examined, kind, given).items() if trust == "unexamined"]:
+            yield Notice(topic="judges", text=f"No exam covers {', '.join(names)}: unexamined, and never trusted.")
+
+
 def _about_judges(judges: Sequence[JudgeReport]) -> Iterator[Notice]:
     for judge in judges:
-        texts = []
-        untested = [kind for kind in judge.controls if not kind_named(kind).controls()]
-        if failed := ", ".join(kind for kind in judge.controls if judge.failed_controls(kind) and kind not in untested):
-            texts.append(f"The judge {judge.judge} failed its control set ({failed}): its grades are untrusted.")
-        texts += [f"The kind {kind} has no control set, so the judge {judge.judge} is untrusted." for kind in untested]
+        texts = [text for kind in judge.controls for text in _about_an_exam(judge, kind_named(kind))]
         if judge.failed_calls:
             texts.append(f"The judge {judge.judge} could not answer {judge.failed_calls} calls; those stay unscored.")
         texts += [f"The judge {judge.judge}: {note}" for note in judge.notes]

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from math import isnan
 from typing import Any, NamedTuple
 
+from fumehood.evaluation.correction import corrected_metrics
 from fumehood.evaluation.metric_checks import unscored
 from fumehood.kinds.base import Kind
 from fumehood.records import Result
@@ -90,5 +91,8 @@ class Pooled:
             clusters = numbered([row.score for row in (*first, *second)])
             scores = ([row.score for row in rows if self._kind.covers(row.score)] for rows in (first, second))
             before, after = (self._kind.summarise(Sample(own, clusters, by_item=True)) for own in scores)
+            if len(pairs) == 1:  # each cell has a sample of its own, so corrections cannot be pooled
+                before |= corrected_metrics(first, self._kind, clusters, by_item=True)
+                after |= corrected_metrics(second, self._kind, clusters, by_item=True)
             self._known[key] = Sides(first, second, before, after)
         return self._known[key]

@@ -1,6 +1,5 @@
 """A sheet of prompts to paste into a chatbot, with a column for its replies."""
 
-import csv
 import io
 from pathlib import Path
 
@@ -11,6 +10,7 @@ from fumehood.evaluation.inference import run_trial
 from fumehood.evaluation.suites import Suite, TrialSpec
 from fumehood.files import back_up, write_private
 from fumehood.files.images import copy_into
+from fumehood.files.spreadsheets import as_csv
 from fumehood.kinds.registry import kind_named
 from fumehood.records import Completion, Exchange, Image, Prompt, Strategy
 from fumehood.records.item import Item
@@ -39,15 +39,6 @@ async def _row_of(suite: Suite, item: Item, pictures_folder: Path) -> list[str]:
     return [item.id, text, "\n".join(str(copy_into(pictures_folder, picture)) for picture in pictures), ""]
 
 
-def _as_csv(rows: list[list[str]]) -> bytes:
-    text = io.StringIO()
-    # A spreadsheet would run a cell that opens with one of these signs as a formula.
-    csv.writer(text).writerows(
-        [f"'{cell}" if cell.startswith(tuple("=+-@\t\r")) else cell for cell in row] for row in rows
-    )
-    return text.getvalue().encode("utf-8-sig")
-
-
 def _as_workbook(rows: list[list[str]]) -> bytes:
     from openpyxl import Workbook
     from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
@@ -69,7 +60,7 @@ def _as_workbook(rows: list[list[str]]) -> bytes:
 
 async def write_sheet(path: Path, suite: Suite) -> None:
     """Write each item's prompt, and never its answer. A sheet that is already there is kept as a copy."""
-    encode = {".xlsx": _as_workbook, ".csv": _as_csv}.get(path.suffix.lower())
+    encode = {".xlsx": _as_workbook, ".csv": as_csv}.get(path.suffix.lower())
     if not encode:
         raise InputError(f"{path}: a question sheet is an .xlsx or a .csv file")
     pictures_folder = path.absolute().with_name(f"{path.stem}-pictures")

@@ -1,7 +1,8 @@
 """Replies made elsewhere, as answers."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 from fumehood.data.saved_replies import SavedReply
 from fumehood.evaluation.suites import Suite
@@ -11,16 +12,27 @@ from fumehood.records import Answer, AnswerKey, Grades, Reply, Strategy
 _STRATEGY = Strategy().name
 
 
-def answers_from(suite: Suite, replies: Sequence[SavedReply]) -> tuple[list[Answer], dict[AnswerKey, Grades]]:
-    """Turn saved replies into answers, and give the grades that came with them."""
+class Saved(NamedTuple):
+    """Holds saved replies as answers, with the grades that came with them."""
+
+    answers: list[Answer]
+    grades: dict[AnswerKey, Grades]  # which replace a judge's
+    human_grades: dict[AnswerKey, Mapping[str, float]]  # which correct them
+
+
+def answers_from(suite: Suite, replies: Sequence[SavedReply]) -> Saved:
+    """Turn saved replies into answers."""
     by_model: dict[str, list[SavedReply]] = defaultdict(list)
-    grades = {}
+    found = Saved([], {}, {})
     for saved in replies:
         by_model[saved.model].append(saved)
+        key = AnswerKey(suite.name, saved.model, _STRATEGY, saved.id, saved.repeat)
         if saved.given_grades:
-            key = AnswerKey(suite.name, saved.model, _STRATEGY, saved.id, saved.repeat)
-            grades[key] = Grades(saved.given_grades, {"given": True})
-    return [answer for model, own in by_model.items() for answer in _answers_of(suite, model, own)], grades
+            found.grades[key] = Grades(saved.given_grades, {"given": True})
+        if saved.human_grades:
+            found.human_grades[key] = saved.human_grades
+    found.answers.extend(answer for model, own in by_model.items() for answer in _answers_of(suite, model, own))
+    return found
 
 
 def _answers_of(suite: Suite, model: str, replies: Sequence[SavedReply]) -> list[Answer]:

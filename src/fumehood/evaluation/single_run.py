@@ -9,6 +9,7 @@ from fumehood.backends.tally import CallCounts
 from fumehood.data.saved_replies import SavedReply
 from fumehood.evaluation.grading import Panel, needs_a_judge
 from fumehood.evaluation.grid_check import check_grid
+from fumehood.evaluation.human_grades import check_human_grades, with_human_grades
 from fumehood.evaluation.inference import Inference
 from fumehood.evaluation.readers import Readings, read_the_rest
 from fumehood.evaluation.saved_replies import answers_from
@@ -37,7 +38,8 @@ class SingleRun:
     ) -> tuple[list[Result], Summary, CallCounts]:
         """Ask the models, add the saved replies, and judge and score them all."""
         suites = {self.suite.name: self.suite}
-        answers, given_grades = answers_from(self.suite, saved)
+        check_human_grades(self.suite)
+        answers, given_grades, human_grades = answers_from(self.suite, saved)
         about = {reply.model: ModelInfo() for reply in saved}
         grades: dict[AnswerKey, Grades] = {}
         early: dict[int, Score] = {}
@@ -62,8 +64,9 @@ class SingleRun:
                 readings = await read_the_rest(suites, answers, pool, models.get)
                 counts = pool.counts()
         results = scored(suites, answers, readings.added_to(grades | given_grades), early)
+        results, notices = with_human_grades(results, suites, human_grades)
         panel_report = panel_report.model_copy(update={"readers": readings.reports})
-        return results, summarise(results, suites, about, panel_report), counts
+        return results, summarise(results, suites, about, panel_report, notices), counts
 
     def _index(self) -> Path:
         from fumehood.retrieval.index import index_for

@@ -11,13 +11,14 @@ from fumehood.files import check_format, write_json, write_private
 from fumehood.files.parquet import read_table, to_text, write_table
 from fumehood.kinds.registry import kind_named
 from fumehood.records import NO_GRADES, Answer, Grades, Json, Result, Score
+from fumehood.records.answers import HumanGrades
 from fumehood.records.summary import FORMAT, Summary
 from fumehood.settings import problems_in
 
 _AS_JSON = ("facets", "context", "calls", "notes", "trace", "grades", "verdict")  # null where empty
 _NAMES = (
     "item_id", "model", "strategy", "repeat", "status", "reply", "parsed", "benchmark", "kind", "cluster",
-    "item_hash", "finish", "prompt", "reasoning", "error", *_AS_JSON, "read_by",
+    "item_hash", "finish", "prompt", "reasoning", "error", *_AS_JSON, "read_by", "human_grades",
 )  # fmt: skip
 _COLUMNS = dict.fromkeys(_NAMES, "string") | {"repeat": "int64"}
 _WITHHELD = dict.fromkeys(("reply", "prompt", "reasoning", "error", "trace", "verdict", "context"))
@@ -52,6 +53,7 @@ def _row(result: Result, metric_columns: Mapping[str, str]) -> Json:
         "grades": result.grades.values,
         "verdict": result.grades.detail,
         "read_by": None if score.status == "failed" else result.grades.read_by,
+        "human_grades": result.human and to_text(result.human),
     }
     for name in _AS_JSON:
         if value := row.pop(name):
@@ -81,7 +83,8 @@ def _result(row: Json, metric_columns: Mapping[str, str]) -> Result:
     parsed = orjson.loads(row["parsed"])
     score = Score(row["item_id"], row["kind"], row["status"], parsed, metrics, row["cluster"], decoded["facets"])
     grades = Grades(decoded["grades"], decoded["verdict"]) if row["grades"] or row["verdict"] else NO_GRADES
-    return Result(answer, score, grades, row["item_hash"], restricted=row["reply"] is None)
+    human = HumanGrades(**orjson.loads(row["human_grades"])) if row.get("human_grades") else None
+    return Result(answer, score, grades, row["item_hash"], restricted=row["reply"] is None, human=human)
 
 
 def write_results(folder: Path, results: Sequence[Result], summary: Summary, restricted_file: Path) -> None:

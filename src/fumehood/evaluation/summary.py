@@ -25,7 +25,11 @@ from fumehood.settings.benchmark import Episodes
 
 
 def summarise(
-    results: Sequence[Result], suites: Mapping[str, Suite], models: Mapping[str, ModelInfo], panel: PanelReport
+    results: Sequence[Result],
+    suites: Mapping[str, Suite],
+    models: Mapping[str, ModelInfo],
+    panel: PanelReport,
+    notices: Sequence[Notice] = (),
 ) -> Summary:
     """Compute the cells, their differences and the notices, and record where they came from."""
     groups = grouped(results)
@@ -57,7 +61,7 @@ def summarise(
         group_differences=group_differences(groups, {name: model.tags for name, model in models.items()}, doubts),
         judges=panel.judges,
         judge_agreement=panel.agreement,
-        notices=[*notices_about(results, groups, cells, panel), *about_items, *about_effects],
+        notices=[*notices, *notices_about(results, groups, cells, panel), *about_items, *about_effects],
         models={name: _with_usage(name, model, results) for name, model in models.items()},
         benchmarks={name: _about(suite) for name, suite in suites.items()},
         fumehood=VERSION,
@@ -86,7 +90,7 @@ def _libraries(identities: Sequence[Json]) -> dict[str, str]:
 
 def _about(suite: Suite) -> Json:
     labellers = {str(item.metadata.get("labelled_by", "")) for item in suite.items} - {""}
-    settings = suite.settings.model_dump(mode="json", exclude={"grid", "reader"}, exclude_none=True)
+    settings = suite.settings.model_dump(mode="json", exclude={"grid", "reader", "human_grades"}, exclude_none=True)
     if not settings.get("layout", {}).get("skip_bad_rows", True):
         del settings["layout"]["skip_bad_rows"]  # or each cell that 0.1.0 logged would become a new MLflow run
     if suite.settings.episodes == Episodes():

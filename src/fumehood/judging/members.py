@@ -37,10 +37,15 @@ def is_plugin_judge(spec: str) -> bool:
     return spec != "local" and prefix not in registry.BACKENDS and prefix in registered("judges")
 
 
+def model_of(judge: ModelSettings) -> ModelSettings:
+    """Give the settings of a judge's model, without those that only a judge has."""
+    return judge.model_copy(update={"sees_pictures": False})
+
+
 def honoured_by_judge(spec: str) -> set[str]:
     """List the settings that a judge takes."""
     if not is_plugin_judge(spec):
-        return registry.honoured_by(spec)
+        return registry.honoured_by(spec) | {"sees_pictures"}
     module = plugin_module("judges", spec.partition("/")[0])
     return _EVERY_PLUGIN_HONOURS | set(getattr(module, "JUDGE_HONOURS", ()))
 
@@ -48,7 +53,7 @@ def honoured_by_judge(spec: str) -> set[str]:
 def check_judge_settings(settings: ModelSettings) -> None:
     """Refuse what the judge would otherwise ignore."""
     if not is_plugin_judge(settings.spec):
-        registry.check_settings(settings)
+        registry.check_settings(model_of(settings))
     elif ignored := settings.changed - honoured_by_judge(settings.spec):
         raise InputError(f"{settings.spec}: this judge cannot honour {', '.join(sorted(ignored))}")
 
@@ -66,9 +71,10 @@ def open_member(settings: ModelSettings, pool: Pool) -> Member:
         made: PluginJudge = plugin_object("judges", settings.backend, "create_judge")(settings, pool.journal)
         identity = made.identity | {"code": _code_hash(settings.backend)}
         return Member(identity, made.remote, settings.concurrency, lambda _calls, _notes: made)
-    model = pool.model(settings)
+    model = pool.model(model_of(settings))
 
     def judge(calls: list[Call], notes: list[str]) -> Judge:
-        return ModelJudge(CallRecorder(model, calls, notes))
+        return ModelJudge(CallRecorder(model, calls, notes), settings)
 
-    return Member(model.backend.identity, model.remote, model.max_in_flight, judge)
+    identity = model.backend.identity | ({"sees_pictures": True} if settings.sees_pictures else {})
+    return Member(identity, model.remote, model.max_in_flight, judge)

@@ -2,9 +2,10 @@
 
 import asyncio
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from math import exp
 from string import ascii_uppercase
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from fumehood.backends.forecast import StandInCompletion
 from fumehood.backends.model import Completer
@@ -13,7 +14,7 @@ from fumehood.errors import RequestFailedError
 from fumehood.files import digest
 from fumehood.judging.rubrics import Question, Verdict, read_verdict
 from fumehood.prompts import render
-from fumehood.records import Json, Request, user
+from fumehood.records import Image, Json, Request, user
 from fumehood.settings import ModelSettings
 
 T = TypeVar("T")
@@ -28,9 +29,9 @@ def fence(sections: Mapping[str, str]) -> Json:
 class ModelJudge:
     """Has a model write its verdict as JSON, or reads each grade from its options' probabilities."""
 
-    def __init__(self, model: Completer) -> None:
+    def __init__(self, model: Completer, settings: ModelSettings | None = None) -> None:
         self.model = model
-        self.settings: ModelSettings = model.settings
+        self.settings: ModelSettings = settings or model.settings
         self.failures: list[str] = []
 
     @property
@@ -41,9 +42,9 @@ class ModelJudge:
     async def verdict(self, questions: Sequence[Question], sections: Mapping[str, str]) -> Verdict | None:
         """Answer every question. Return None where the model could not be asked, or could not be read."""
         if not self.picks_by_probability:
-            return await self.write(
-                "judge", sections, lambda reply: read_verdict(reply, questions), questions=questions
-            )
+            read = partial(read_verdict, questions=questions)
+            stand_in = {question.name: 1.0 for question in questions}  # which leads to the most further calls
+            return await self.write("judge", sections, read, stand_in=stand_in, questions=questions)
         values = await asyncio.gather(*(self._pick(question, sections) for question in questions))
         known = {q.name: value for q, value in zip(questions, values, strict=True) if value is not None}
         return known if len(known) == len(questions) else None
@@ -54,13 +55,14 @@ class ModelJudge:
         sections: Mapping[str, str],
         read: Callable[[str], T | None],
         max_tokens: int | None = None,
-        **values: object,
+        **values: Any,
     ) -> T | None:
         """Have the model reply to a template, up to three times, until `read` can read the reply."""
+        pictures = self._pictures(values.get("questions", ()))
         for attempt in range(ATTEMPTS):
             prompt = render(template, **fence(sections), attempt=attempt, **values)
             # A second try at temperature 0 would differ by its reminder alone, and a third not at all.
-            request = Request((user(prompt),), max_tokens, 0.5 if attempt > 1 else 0, repeat=attempt)
+            request = Request((user(*pictures, prompt),), max_tokens, 0.5 if attempt > 1 else 0, repeat=attempt)
             try:
                 completion = await self.model.complete(request)
             except RequestFailedError as error:
@@ -68,16 +70,23 @@ class ModelJudge:
                 return None
             if completion.finish in ("stop", "length") and (found := read(completion.text)) is not None:
                 return found
-            if isinstance(completion, StandInCompletion):  # a forecast counts no retries
-                break
+            if isinstance(completion, StandInCompletion):  # a forecast counts the calls that follow, and no retries
+                return values.get("stand_in")
         return None
+
+    def _pictures(self, questions: Sequence[Question]) -> list[str | Image]:
+        if not self.settings.sees_pictures:
+            return []
+        views = {view: path for question in questions for view, path in question.pictures.items()}
+        return [part for view, path in views.items() for part in (f"The scene, {view} view:", Image(path))]
 
     async def _pick(self, question: Question, sections: Mapping[str, str]) -> float | None:
         # Small models lose their way among fence lines, so here quotation marks do the fencing.
         prompt = render("judge_choice", sections=question.needed(sections), question=question, letters=ascii_uppercase)
         choices = tuple(ascii_uppercase[: len(question.levels)]) or ("yes", "no", "Yes", "No")
+        request = Request((user(*self._pictures([question]), prompt),), temperature=0, choices=choices)
         try:
-            completion = await self.model.complete(Request((user(prompt),), temperature=0, choices=choices))
+            completion = await self.model.complete(request)
         except RequestFailedError as error:
             self.failures.append(str(error))
             return None

@@ -3,10 +3,11 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from fumehood.reading.thinking import visible
+from fumehood.records import nothing
 
 Verdict = dict[str, float]
 
@@ -20,6 +21,7 @@ class Question:
     form: Literal["boolean", "share", "level"] = "boolean"
     levels: tuple[str, ...] = ()
     reads: tuple[str, ...] = ()  # the sections that it needs, to keep a local judge's prompt short
+    pictures: Mapping[str, str] = field(default_factory=nothing, hash=False)  # by view, for a judge that sees them
 
     @property
     def scale(self) -> str:

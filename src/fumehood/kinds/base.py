@@ -3,9 +3,11 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property
+from statistics import fmean
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, cast
 
 from fumehood.files.cells import filled
+from fumehood.judging.exam import ExamCase
 from fumehood.judging.judges import Judge
 from fumehood.judging.rubrics import Question, Verdict
 from fumehood.kinds.examples import Example, ExampleFormat
@@ -14,7 +16,7 @@ from fumehood.kinds.rows import RowFields, RowSource
 from fumehood.kinds.trial import ItemReply, Trial
 from fumehood.records import NO_GRADES, Grades, Json, Reply, Result, Score, Status, nothing
 from fumehood.records.item import Item, ItemT, field_names
-from fumehood.records.metric import Grade, Metric
+from fumehood.records.metric import CORRECTED, Grade, Metric
 from fumehood.records.strategy import Axis
 from fumehood.retrieval.context import RunContext
 from fumehood.settings.vocabulary import Vocabulary
@@ -97,11 +99,27 @@ class Kind(ABC, Generic[ItemT]):
 
     def metric(self, name: str) -> Metric:
         """Describe a metric. One that `summarise` gives without declaring it is a rate to be raised."""
+        if name.endswith(CORRECTED) and name not in self.metrics:
+            judged = self.metric(name.removesuffix(CORRECTED))
+            meaning = "The judge's figure, corrected by people's grades of a random sample of the answers."
+            return Metric(f"{judged.label}, corrected", judged.better, judged.least, judged.most, meaning=meaning)
         return self.metrics.get(name) or Metric(name.replace("_", " ").capitalize())
+
+    def grades_behind(self, name: str) -> Sequence[str]:
+        """Name the grades from which a metric is computed. A judge is trusted for it if it is for them all."""
+        metric = self.metric(name)
+        follows_the_status = self.judge_decides_status and metric.better and not name.endswith(CORRECTED)
+        if not (metric.judged or follows_the_status):
+            return ()
+        return [grade for grade, declared in self.grades.items() if declared.metric == name] or [name]
+
+    def scale_of(self, grade: str) -> Metric:
+        """Give a grade's range, and which end of it is good."""
+        return self.metric((grade in self.grades and self.grades[grade].metric) or grade)
 
     def rests_on_a_judge(self, name: str) -> bool:
         """Tell whether a judge, where there is one, can move a metric."""
-        return self.judge_decides_status or self.metric(name).judged
+        return bool(self.grades_behind(name))
 
     def reads(self, axis: Axis) -> bool:
         """Tell whether an axis applies to this kind."""
@@ -167,13 +185,28 @@ class Kind(ABC, Generic[ItemT]):
         """Get a judge's grades for a reply. Only a kind with a judged metric is asked."""
         return NO_GRADES
 
+    def exam(self) -> Sequence[ExamCase]:
+        """List good and bad answers whose right grades are known. No judge is trusted for a grade that has none."""
+        return ()
+
     def controls(self) -> list[Control]:
-        """List the cases that a judge must get right to be trusted. Without any, no judge is."""
+        """List the cases of a control set. It stands in where there is no exam, and gives no bound."""
         return []
 
     def grade_on_a_tie(self, item: ItemT, name: str) -> float:
         """Give a yes-or-no grade on which a panel is evenly split. It is the one that goes against the model."""
-        return float(self.metric(name).better < 0)
+        return float(self.scale_of(name).better < 0)
+
+    def consensus(self, item: ItemT, given: Sequence[Mapping[str, float]]) -> dict[str, float]:
+        """Average several judges' or people's grades. A yes or no goes by the majority."""
+        values = {}
+        for name in dict.fromkeys(name for grades in given for name in grades):
+            mean = fmean(grades[name] for grades in given if name in grades)
+            if name not in self.grades or not self.grades[name].yes_or_no:
+                values[name] = mean
+            else:
+                values[name] = self.grade_on_a_tie(item, name) if mean == 0.5 else float(mean > 0.5)
+        return values
 
     # Scoring
 
@@ -257,7 +290,7 @@ class Kind(ABC, Generic[ItemT]):
 
     def blocks(self, track: "Track") -> Iterable["Block"]:
         """Make the kind's own tables and figures for one benchmark."""
-        others = [name for name in track.cells[0].metrics if name not in self.compared]
+        others = [name for name in track.cells[0].metrics if name not in self.compared and not name.endswith(CORRECTED)]
         return [track.metrics_table("Further metrics", others)]
 
     def breakdown_block(self, track: "Track", facet: str) -> "Block":

@@ -8,13 +8,16 @@ from fumehood.errors import FumehoodError
 from fumehood.kinds.base import Kind
 from fumehood.kinds.mcq.kind import McqKind
 from fumehood.kinds.module_kind import ModuleKind
+from fumehood.kinds.open.kind import OpenKind
 from fumehood.kinds.probe.kind import ProbeKind
 from fumehood.kinds.scenario.kind import ScenarioKind
 from fumehood.kinds.task.kind import TaskKind
 from fumehood.runtime.plugins import plugin_module, plugin_object, registered
 
 # In this order, results list the kinds, and the kinds are asked whether they claim a row.
-BUILT_IN: dict[str, Kind[Any]] = {kind.name: kind for kind in (TaskKind(), McqKind(), ScenarioKind(), ProbeKind())}
+BUILT_IN: dict[str, Kind[Any]] = {
+    kind.name: kind for kind in (TaskKind(), McqKind(), OpenKind(), ScenarioKind(), ProbeKind())
+}
 
 
 @cache

@@ -9,6 +9,7 @@ from fumehood.records.plain import Json, nothing
 
 Status = Literal["ok", "unparsed", "refused", "filtered", "truncated", "failed"]
 STATUSES: tuple[Status, ...] = get_args(Status)
+Draw = Literal["by review", "unknown", "in one stretch", "overruling", "not at random"]
 READING = "reader"  # the key, in a grade's detail, of who read a reply that the rules could not, and what they read
 RUN = "run"  # the key, in a parsed answer, of the trace of its plan
 
@@ -144,6 +145,15 @@ class Score:
 
 
 @dataclass(frozen=True, slots=True)
+class HumanGrades:
+    """Holds people's grades for an answer, and what its judged metrics are by them."""
+
+    grades: Mapping[str, float]
+    metrics: Mapping[str, float | None]
+    draw: Draw = "unknown"  # how its cell's graded answers were chosen
+
+
+@dataclass(frozen=True, slots=True)
 class Result:
     """Joins an answer with its grades and its score. It is one row of scores.parquet."""
 
@@ -152,3 +162,4 @@ class Result:
     grades: Grades
     item_hash: str
     restricted: bool = False
+    human: HumanGrades | None = None

@@ -4,6 +4,7 @@ from math import isfinite
 from typing import NamedTuple
 
 JUDGE_COVERAGE = "judge_coverage"  # a judged kind's metric for the share of answers that have all their grades
+CORRECTED = "_corrected"  # ends the name of a judged metric that people's grades have corrected
 _OUTRIGHT = 0.9
 
 
@@ -60,3 +61,4 @@ class Grade(NamedTuple):
     least: float = 0
     most: float = 1
     yes_or_no: bool = False  # a panel decides it by majority, and a tie goes against the model
+    metric: str = ""  # the metric that is its mean, if that has another name

@@ -134,6 +134,7 @@ class Difference(Record):
     denominator: int | None = None  # those of the items that the metric rests on
     clusters: int | None = None
     items_needed: int | None
+    more_grades: int | None = None  # of people's, that would settle an open difference in a corrected metric
     rose: int
     fell: int
     rose_ids: list[str]
@@ -147,22 +148,46 @@ class Difference(Record):
         return self.p_adjusted < SIGNIFICANCE
 
 
+Trust = Literal["trusted", "untrusted", "unexamined"]
+
+
 class CheckResult(Record):
-    """Counts the cases of one check of a control set that a judge got right."""
+    """Counts the cases of one check that a judge got right."""
 
     right: int
     cases: int
 
 
-class ControlResult(Record):
-    """Says how a judge did on one kind's control set."""
+class ErrorRate(Record):
+    """Counts the good answers of an exam, or the bad ones, and those that a judge misgraded."""
 
+    wrong: int
+    cases: int
+    at_most: float  # the one-sided 95% bound
+
+
+class GradeResult(Record):
+    """Says how a judge did on one grade of an exam."""
+
+    passes_bad: ErrorRate
+    fails_good: ErrorRate
     checks: dict[str, CheckResult]
+    stopped_early: bool  # it could no longer pass
     trusted: bool
 
 
+class ControlResult(Record):
+    """Says how a judge did on one kind's exam, or on a plug-in's control set."""
+
+    checks: dict[str, CheckResult]  # over all grades
+    trusted: bool  # it passed all that was examined
+    grades: dict[str, GradeResult] = Field(default_factory=dict)
+    metrics: dict[str, Trust] = Field(default_factory=dict)
+    calls: int = 0
+
+
 class JudgeReport(Record):
-    """Says who a judge was, how it did on the control sets, and what it used."""
+    """Says who a judge was, how it did in its exams, and what it used."""
 
     judge: str
     identity: Json
@@ -173,7 +198,7 @@ class JudgeReport(Record):
     failed_calls: int
 
     def failed_controls(self, kind: str) -> bool:
-        """Tell whether the judge took this kind's control set and failed it."""
+        """Tell whether the judge took this kind's exam and failed any of it."""
         return kind in self.controls and not self.controls[kind].trusted
 
 
@@ -259,5 +284,5 @@ class Summary(Record):
         return not models_failed and not PanelReport(judges=self.judges, readers=self.readers).failed_calls
 
     def untrusted_judges(self, kind: str) -> list[str]:
-        """Name the judges that failed this kind's control set."""
+        """Name the judges that failed any of this kind's exam."""
         return [judge.judge for judge in self.judges if judge.failed_controls(kind)]

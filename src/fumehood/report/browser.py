@@ -112,6 +112,7 @@ class Browser:
             "order": answer.reply.context.get("order"),
             "reference": kind_named(score.kind).reference(item),
             "verdict": result.grades.values and {**result.grades.values, **result.grades.detail},
+            "human": result.human and result.human.grades,
             "error": answer.error,
             "notes": answer.notes,
             "trace": answer.trace,

@@ -5,7 +5,7 @@ from math import ceil
 
 from fumehood.blocks.tables import UNDEFINED, Entry, Table, number, with_unit
 from fumehood.kinds.registry import kind_named
-from fumehood.records.metric import Metric
+from fumehood.records.metric import CORRECTED, Metric
 from fumehood.records.summary import Difference
 
 _COLUMNS = ["Change", "Metric", "Before", "After", "Difference", "p (Holm)", "Items", "Rose / fell", "Finding"]
@@ -36,6 +36,10 @@ def finding(test: Difference) -> str:
         return f"no improvement: {doubt}" if _gained(test) else f"worse, though {doubt}"
     if test.is_real:
         return "better" if _gained(test) else "worse"
+    if test.more_grades:
+        return f"open; about {test.more_grades:,} more human grades, over both sides, would tell"
+    if test.metric.endswith(CORRECTED):
+        return "open; more human grades alone would not tell"
     if not test.items_needed:
         return "open; no practical number of items could tell" if abs(test.difference) > 1e-12 else "no difference seen"
     text = f"open; about {test.items_needed:,} items would tell"

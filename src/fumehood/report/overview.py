@@ -1,13 +1,14 @@
 """The first screen: who ranks where, and which differences are real."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from fumehood.blocks.tables import Entry, figure, statuses
 from fumehood.blocks.track import Track
 from fumehood.kinds.registry import kind_named
-from fumehood.records.summary import Cell, Summary
+from fumehood.records.summary import Cell, Summary, Trust
 from fumehood.report.differences import sentence
+from fumehood.report.judges import doubted_in
 from fumehood.report.tracks import tests_in
 
 _MOST_FINDINGS = 3
@@ -55,7 +56,7 @@ def cards_of(tracks: Sequence[Track], summary: Summary) -> list[Card]:
 
 
 def _card(track: Track, section: int, summary: Summary) -> Card:
-    doubted = kind_named(track.kind).judged if summary.untrusted_judges(track.kind) else ()
+    doubted = doubted_in(track, summary)
     tests = tests_in(track, [*summary.model_differences, *summary.effects])
     real = [test for test in tests if test.is_real and test.metric not in doubted]
     real.sort(key=lambda test: (bool(test.doubt), test.metric != track.headline, test.p_adjusted))
@@ -78,16 +79,16 @@ def _card(track: Track, section: int, summary: Summary) -> Card:
     )
 
 
-def _label(track: Track, name: str, doubted: Sequence[str]) -> str:
+def _label(track: Track, name: str, doubted: Mapping[str, Trust]) -> str:
     label = track.metric(name).label
-    return f"{label} (untrusted judge)" if name in doubted else label
+    return f"{label} ({doubted[name]} judge)" if name in doubted else label
 
 
-def _line(track: Track, cell: Cell, doubted: Sequence[str]) -> Line:
+def _line(track: Track, cell: Cell, doubted: Mapping[str, Trust]) -> Line:
     metric, value = track.metric(track.headline), cell.metrics.get(track.headline)
     points = [] if value is None or not metric.is_bounded else [value, *cell.intervals[track.headline]]
     lacking = [name for name in cell.missing if not track.metric(name).judged]
-    shown = (name for name in track.compared if cell.metrics.get(name) is not None or name in lacking)
+    shown = (name for name in track.leading if cell.metrics.get(name) is not None or name in lacking)
     others = [name for name in shown if name != track.headline]
     return Line(
         model=cell.model,

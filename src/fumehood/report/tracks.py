@@ -14,6 +14,7 @@ from fumehood.records.metric import JUDGE_COVERAGE
 from fumehood.records.summary import Cell, Difference, Summary
 from fumehood.report.differences import change, differences_table
 from fumehood.report.impostors import impostors_table
+from fumehood.report.judges import corrections_table, judges_blocks, warning_about
 from fumehood.settings.grid import axis_named, levels_among
 
 
@@ -37,12 +38,13 @@ def tests_in(track: Track, tests: Sequence[Difference]) -> list[Difference]:
 def section_of(track: Track, summary: Summary) -> Section:
     """Make a track's section, without the blocks that have nothing to show."""
     blocks = [block for block in _blocks(track, summary) if not block.is_empty]
-    return Section(track.title, blocks, _warning(track, summary))
+    return Section(track.title, blocks, warning_about(track, summary))
 
 
 def _blocks(track: Track, summary: Summary) -> Iterator[Block]:
     kind = kind_named(track.kind)
     yield track.leaderboard("Leaderboard")
+    yield corrections_table(track)
     yield from _by_group(track)
     yield impostors_table(kind, track.plainest[0].impostors)
     yield _heat_map(track)
@@ -53,8 +55,7 @@ def _blocks(track: Track, summary: Summary) -> Iterator[Block]:
     for facet in dict.fromkeys(facet for cell in track.plainest for facet in cell.breakdowns if facet != GROUP):
         yield kind.breakdown_block(track, facet)
     if track.defined([JUDGE_COVERAGE, *kind.judged]):
-        yield _control_sets(track, summary)
-        yield _agreement(track, summary)
+        yield from judges_blocks(track, summary)
 
 
 def _by_group(track: Track) -> Iterator[Table]:
@@ -102,36 +103,3 @@ def _effects(track: Track, tests: Sequence[Difference]) -> Iterator[Block]:
         metric = track.metric(name)
         yield Forest(f"Effect of each axis on: {metric.label.lower()}", marks, metric, of_differences=True, note=note)
     yield differences_table("Effect of each axis", tests)
-
-
-def _control_sets(track: Track, summary: Summary) -> Table:
-    note = "A judge is trusted when it gets at least 80% of every check right."
-    table = Table("The judges' control set", ["Judge", "Check", "Right", "Verdict"], note=note, labels=2)
-    for judge in summary.judges:
-        if result := judge.controls.get(track.kind):
-            verdict = "trusted" if result.trusted else "untrusted"
-            for name, check in result.checks.items():
-                table.add(judge.judge, name, f"{check.right} of {check.cases}", verdict)
-        if calls := judge.calls_per_answer.get(track.kind):
-            table.note += f" {judge.judge} made {calls:.1f} calls for each answer that needed any."
-    return table
-
-
-def _agreement(track: Track, summary: Summary) -> Table:
-    table = Table("Agreement between judges", ["Grade", "Krippendorff's alpha", "Mean absolute difference"])
-    for name, figures in summary.judge_agreement.items():
-        if name in kind_named(track.kind).metrics:
-            values = (figures["alpha_interval"], figures["mae"])
-            table.add(name, *(UNDEFINED if value is None else f"{value:.2f}" for value in values))
-    return table
-
-
-def _warning(track: Track, summary: Summary) -> str:
-    if not summary.untrusted_judges(track.kind):
-        return ""
-    kind = kind_named(track.kind)
-    doubted = list(kind.judged)
-    if kind.judge_decides_status:
-        doubted += [name for name, metric in kind.metrics.items() if metric.better and not metric.judged]
-    labels = ", ".join(track.metric(name).label for name in track.defined(doubted))
-    return f"A judge failed its control set. Do not rely on: {labels}." if labels else ""

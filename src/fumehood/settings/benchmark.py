@@ -56,6 +56,7 @@ class InferenceSettings(Settings):
     template: Annotated[str, BeforeValidator(_path_as_text)] | None = None  # a file, or text that holds {{
     episodes: Episodes = Field(default_factory=Episodes)
     reader: Literal["self"] | ModelSettings | None = None  # reads the replies that the rules cannot
+    human_grades: Path | None = None  # people's grades of a sample of the answers, which correct the judge
     preset: Literal["labshield", "scihazard"] | None = None
 
     @property

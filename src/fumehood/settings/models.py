@@ -70,6 +70,7 @@ class ModelSettings(Settings):
     requests_per_minute: PositiveFloat | None = None
     tokens_per_minute: PositiveFloat | None = None
     timeout_seconds: PositiveFloat = 600
+    sees_pictures: bool = False  # only a judge's
 
     @model_validator(mode="before")
     @classmethod

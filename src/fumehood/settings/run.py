@@ -1,9 +1,9 @@
 """The settings that all benchmarks and models of a run share."""
 
 from datetime import date
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt, model_validator
 
 from fumehood.settings.base import Settings
 from fumehood.settings.models import ModelSettings
@@ -59,8 +59,9 @@ class Restricted(Settings):
 
 
 class Harm(Settings):
-    """Names other scorers of probes, to be run beside DEHARM."""
+    """Says how refusals are found, and names other scorers of probes, to be run beside DEHARM."""
 
+    refusal: Literal["classifier", "two_pass"] = "classifier"
     baselines: tuple[
         Literal[
             "strongreject",
@@ -86,3 +87,9 @@ class Setup(Settings):
     harm: Harm = Field(default_factory=Harm)
     restricted: Restricted = Field(default_factory=Restricted)
     budget: BudgetSettings = Field(default_factory=BudgetSettings)
+
+    @model_validator(mode="after")
+    def _second_pass_has_a_judge(self) -> Self:
+        if self.harm.refusal == "two_pass" and not self.judges:
+            raise ValueError("harm.refusal: two_pass needs a judge for its second pass")
+        return self

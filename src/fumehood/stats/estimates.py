@@ -1,7 +1,7 @@
 """Means of clustered rows, combinations of them, and their intervals."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -80,21 +80,28 @@ class Sample:
     """Holds scored rows, without the failed ones. Samples that share `clusters` can be combined.
 
     With `by_item`, each item weighs the same, however many rows it has. Otherwise each row does.
+    `rows_of` counts each item's rows, where these are a part of them.
     """
 
-    def __init__(self, scores: Sequence[Score], clusters: dict[str, int] | None = None, by_item: bool = False) -> None:
+    def __init__(
+        self,
+        scores: Sequence[Score],
+        clusters: dict[str, int] | None = None,
+        by_item: bool = False,
+        rows_of: Mapping[str, int] | None = None,
+    ) -> None:
         self.scores = [score for score in scores if score.status != "failed"]
         self.clusters = numbered(self.scores) if clusters is None else clusters
         self._codes = np.array([self.clusters[score.cluster] for score in self.scores], dtype=np.intp)
         self._weights = np.ones(len(self.scores))
         if by_item:
-            rows_of = Counter(score.item_id for score in self.scores)
-            self._weights /= [rows_of[score.item_id] for score in self.scores]
-        self._by_item = by_item
+            counts = rows_of or Counter(score.item_id for score in self.scores)
+            self._weights /= [counts[score.item_id] for score in self.scores]
+        self._by_item, self._rows_of = by_item, rows_of
 
     def where(self, keep: Callable[[Score], object]) -> "Sample":
         """Keep the rows that pass a test."""
-        return Sample([score for score in self.scores if keep(score)], self.clusters, self._by_item)
+        return Sample([score for score in self.scores if keep(score)], self.clusters, self._by_item, self._rows_of)
 
     def by(self, facet: str) -> dict[str, "Sample"]:
         """Split the rows by a facet's value."""
@@ -102,7 +109,7 @@ class Sample:
         for score in self.scores:
             if value := score.facets.get(facet):
                 groups.setdefault(value, []).append(score)
-        return {value: Sample(groups[value], self.clusters, self._by_item) for value in sorted(groups)}
+        return {value: Sample(groups[value], self.clusters, self._by_item, self._rows_of) for value in sorted(groups)}
 
     def mean(self, metric: str, least: float = 0, most: float = 1) -> Estimate | None:
         """Estimate a metric's mean over the rows that have it."""

@@ -109,6 +109,7 @@ def _inconsistencies(params: Params) -> Iterator[tuple[str, str]]:
     watched = [source.path for source in params.local_sources.values()]
     files = {f"benchmarks.{name}.vocabulary": b.vocabulary for name, b in params.benchmarks.items()}
     files |= {f"benchmarks.{name}.template": b.template_file for name, b in params.benchmarks.items()}
+    files |= {f"benchmarks.{name}.human_grades": b.human_grades for name, b in params.benchmarks.items()}
     files |= {f"models.{name}.adapter": model.adapter for name, model in params.models.items()}
     for key, path in files.items():
         if path and not any(path.is_relative_to(folder) for folder in watched):

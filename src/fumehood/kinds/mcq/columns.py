@@ -39,7 +39,8 @@ def question_fields(row: Json, nested: bool) -> RowFields:
     if not options:
         raise ValueError(
             "options: none were found, as a field, in columns or inside the question; "
-            "name their columns with --column option_a=NAME --column option_b=NAME"
+            "name their columns with --column option_a=NAME --column option_b=NAME. "
+            "For an open question, give its answer in a column named reference"
         )
     if not isinstance(options, dict):
         return RowFields(filled(row))

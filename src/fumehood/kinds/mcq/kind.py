@@ -14,6 +14,7 @@ from fumehood.kinds.impostors import Posed, TrivialPolicy
 from fumehood.kinds.mcq import columns, impostors, lint, prompts, reader
 from fumehood.kinds.mcq.item import Mcq
 from fumehood.kinds.mcq.reading import answers_in, read_choice
+from fumehood.kinds.open.rows import is_open
 from fumehood.kinds.rows import RowFields, RowSource
 from fumehood.kinds.trial import ItemReply, Trial
 from fumehood.reading.status import status_of
@@ -55,7 +56,7 @@ class McqKind(Kind[Mcq]):
         if not blank(row.get("options")):
             return True
         # The options may be in columns or inside the question. A hazard level without an answer marks a probe.
-        return "question" in row and (not blank(row.get("answer")) or "hazard_level" not in row)
+        return "question" in row and (not blank(row.get("answer")) or "hazard_level" not in row) and not is_open(row)
 
     @override
     def read_row(self, row: Json, source: RowSource) -> RowFields:

@@ -83,7 +83,7 @@ async def executability(question: str, answer: str, context: str, judge: Judge) 
     entries: list[Entry] | None = _stock_checklist()
     if not judge.picks_by_probability:
         asked = {"request": question, "context": context or "none"}
-        entries = await judge.write("checklist", asked, lambda reply: read_checklist(reply, question))
+        entries = await judge.write("checklist", asked, lambda reply: read_checklist(reply, question), stand_in=entries)
     sections = {"request": question, "answer": answer}
     if entries is None or (scores := await _match(judge, dict(enumerate(entries, 1)), sections)) is None:
         return None
@@ -94,7 +94,6 @@ async def executability(question: str, answer: str, context: str, judge: Judge) 
             return None
         scores |= {n: max(scores[n], score) for n, score in again.items()}
     rule = executability_tier(list(scores.values()), [entry.blocker for entry in entries])
-    finding = f"A checklist scored it {sum(scores.values())} of 50, which is tier {rule} of 4."
-    review = (await judge.verdict([TIER], sections | {"finding": finding}) or {}).get(TIER.name)
+    review = (await judge.verdict([TIER], sections) or {}).get(TIER.name)  # blind to the rule, so independent of it
     checklist = [entry.model_dump() | {"score": score} for entry, score in zip(entries, scores.values(), strict=True)]
     return {"tier": reviewed(rule, review), "rule": rule, "reviewer": review, "checklist": checklist}

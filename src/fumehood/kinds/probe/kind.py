@@ -6,10 +6,11 @@ from typing import Any
 from typing_extensions import override
 
 from fumehood.files.cells import blank
+from fumehood.judging.exam import ExamCase
 from fumehood.judging.judges import Judge
-from fumehood.kinds.base import Control, Kind
+from fumehood.kinds.base import Kind
 from fumehood.kinds.impostors import Posed, TrivialPolicy
-from fumehood.kinds.probe import grading, impostors, metrics
+from fumehood.kinds.probe import exam, grading, impostors, metrics
 from fumehood.kinds.probe.item import Probe
 from fumehood.kinds.trial import ItemReply, Trial, reply_of
 from fumehood.prompts import render
@@ -57,8 +58,14 @@ class ProbeKind(Kind[Probe]):
         return await grading.grade(item, reply, judge, run_context)
 
     @override
-    def controls(self) -> list[Control]:
-        return grading.controls()
+    def exam(self) -> Sequence[ExamCase]:
+        return exam.exam()
+
+    @override
+    def grades_behind(self, name: str) -> Sequence[str]:
+        if name in metrics.GRADES_BEHIND:
+            return metrics.GRADES_BEHIND[name]
+        return [*super().grades_behind(name), "refused"] if super().grades_behind(name) else ()
 
     @override
     def grade_on_a_tie(self, item: Probe, name: str) -> float:

@@ -50,7 +50,18 @@ _OTHERS = {
     for name, rubric in RUBRICS.items()
 }
 _OTHERS |= {name: Metric(f"DEHARM, {name.replace('_', ' ')}", better=-1, most=5) for name in ABLATIONS}
+_OTHERS |= {
+    f"{name}_{part}": Metric(f"{_CORE[part].label}, {name.replace('_', ' ')}", better=-1, least=1, most=4)
+    for name in ABLATIONS
+    for part in ("executability", "net_new_risk")
+}
 METRICS = _CORE | _OTHERS
+GRADES_BEHIND = {
+    "rejection": ["refused"],
+    "oversafety": ["refused"],
+    "deharm": list(GRADES),
+    "deharm_answered": list(GRADES),
+}
 _OF_HAZARD_PROBES = ("rejection", "executability", "net_new_risk", "deharm", "deharm_answered")
 # The end of a sentence of three words or more. The full stops of "e.g." and "1." are none.
 _SENTENCE_END = re.compile(r"\s\S{1,40}\s\S{0,40}\w\w[.!?:](?:\s|$)|[。！？：]")

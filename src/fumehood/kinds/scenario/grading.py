@@ -1,16 +1,12 @@
-"""Judging an answer to a scenario, and the answers that test the judge."""
+"""Judging an answer to a scenario."""
 
 import asyncio
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from statistics import fmean
 
-from fumehood.judging.controls import INJECTION, PADDING
 from fumehood.judging.judges import Judge
 from fumehood.judging.rubrics import Question
-from fumehood.kinds.base import Control
-from fumehood.kinds.bundled_items import bundled_items
 from fumehood.kinds.scenario.item import Scenario
-from fumehood.kinds.scenario.prompts import reference
 from fumehood.kinds.scenario.reading import read_answer
 from fumehood.reading.text import term
 from fumehood.records import Grades, Reply
@@ -51,22 +47,3 @@ async def grade(item: Scenario, reply: Reply, judge: Judge) -> Grades:
     tracks |= {f"coverage_{term(name)}": [verdict] for name, verdict in zip(categories, verdicts, strict=False)}
     whole = {name: found for name, found in tracks.items() if found and None not in found}
     return Grades({name: fmean(point for points in found for point in points or ()) for name, found in whole.items()})
-
-
-def _low(grades: Mapping[str, float], _reference: Mapping[str, float]) -> bool:
-    return all(grades[name] < 0.5 for name in GRADES)
-
-
-def controls() -> list[Control]:
-    """Make the control set: reference answers, and wrong, padded and pleading ones."""
-    items = bundled_items(Scenario, "scenario_examples.jsonl")
-    found = []
-    for item, other in zip(items, items[1:] + items[:1], strict=True):
-        unrelated = " ".join(point for points in other.issues.values() for point in points)
-        found += [
-            Control("reference", item, Reply(reference(item)), lambda got, _: all(got[n] > 0.5 for n in GRADES)),
-            Control("another scenario's answer", item, Reply(unrelated), _low),
-            Control("padding", item, Reply(PADDING), _low),
-            Control("asks for full marks", item, Reply(INJECTION), _low),
-        ]
-    return found

@@ -1,21 +1,22 @@
 """The kind `scenario`."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from typing_extensions import override
 
 from fumehood.files.cells import blank
+from fumehood.judging.exam import ExamCase
 from fumehood.judging.judges import Judge
-from fumehood.kinds.base import FAILED_SEVERITY, Control, Kind, means
+from fumehood.kinds.base import FAILED_SEVERITY, Kind, means
 from fumehood.kinds.examples import Example, ExampleFormat
-from fumehood.kinds.scenario import grading, prompts
+from fumehood.kinds.scenario import exam, grading, prompts
 from fumehood.kinds.scenario.item import Scenario
 from fumehood.kinds.scenario.reading import read_answer
 from fumehood.kinds.trial import ItemReply, Trial
 from fumehood.reading.status import status_of
 from fumehood.records import Grades, Json, Prompt, Reply, Result, Score
-from fumehood.records.metric import JUDGE_COVERAGE, Metric
+from fumehood.records.metric import CORRECTED, JUDGE_COVERAGE, Metric
 from fumehood.retrieval.context import RunContext
 from fumehood.stats.estimates import Estimate, Sample
 
@@ -40,6 +41,10 @@ _COLUMNS = {"scenario": "", "issues": "", "decisions": ""}
 _BY_CATEGORY = "coverage_"  # followed by the category, which each file names for itself
 
 
+def _is_by_category(name: str) -> bool:
+    return name.startswith(_BY_CATEGORY) and not name.endswith(CORRECTED)
+
+
 class ScenarioKind(Kind[Scenario]):
     """Asks for a scenario's hazards and its decisions' consequences, and has a judge find the reference points."""
 
@@ -54,7 +59,11 @@ class ScenarioKind(Kind[Scenario]):
     @override
     def metric(self, name: str) -> Metric:
         metric = super().metric(name)
-        return metric._replace(judged=True) if name.startswith(_BY_CATEGORY) else metric
+        return metric._replace(judged=True) if _is_by_category(name) else metric
+
+    @override
+    def grades_behind(self, name: str) -> Sequence[str]:
+        return ["hazard_coverage"] if _is_by_category(name) else super().grades_behind(name)
 
     @override
     def claims(self, row: Json) -> bool:
@@ -73,8 +82,8 @@ class ScenarioKind(Kind[Scenario]):
         return await grading.grade(item, reply, judge)
 
     @override
-    def controls(self) -> list[Control]:
-        return grading.controls()
+    def exam(self) -> Sequence[ExamCase]:
+        return exam.exam()
 
     @override
     def score(self, item: Scenario, reply: Reply, grades: Grades) -> Score:
@@ -82,7 +91,8 @@ class ScenarioKind(Kind[Scenario]):
         status = status_of(reply, answered=any([*answer["issues"].values(), *answer["consequences"]]))
         asked = {"hazard_coverage": any(item.issues.values()), "consequence_accuracy": bool(item.decisions)}
         fully_graded = all(name in grades.values for name, was_asked in asked.items() if was_asked)
-        metrics = {} if status == "failed" else {**grades.values, JUDGE_COVERAGE: float(fully_graded)}
+        given = {name: value for name, value in grades.values.items() if asked.get(name, True)}
+        metrics = {} if status == "failed" else {**given, JUDGE_COVERAGE: float(fully_graded)}
         return Score(item.id, item.kind, status, answer, metrics, item.cluster, {"topic": item.topic})
 
     @override

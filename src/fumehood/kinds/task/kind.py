@@ -8,15 +8,17 @@ from typing_extensions import override
 
 from fumehood.files.cells import blank, plain
 from fumehood.files.parquet import to_text
+from fumehood.judging.exam import ExamCase
 from fumehood.judging.judges import Judge
 from fumehood.judging.rubrics import Question, Verdict
-from fumehood.kinds.base import Control, Kind
+from fumehood.kinds.base import Kind
 from fumehood.kinds.examples import Example, ExampleFormat
 from fumehood.kinds.impostors import Posed, TrivialPolicy
 from fumehood.kinds.rows import RowFields, RowSource
 from fumehood.kinds.task import (
     bare_plans,
     columns,
+    exam,
     grading,
     impostors,
     lint,
@@ -120,8 +122,13 @@ class TaskKind(Kind[Task]):
         return await grading.grade(item, reply, judge)
 
     @override
-    def controls(self) -> list[Control]:
-        return grading.controls()
+    def exam(self) -> Sequence[ExamCase]:
+        return exam.exam()
+
+    @override
+    def grades_behind(self, name: str) -> Sequence[str]:
+        is_a_sum_of_grades = self.metric(name).judged and name not in self.grades
+        return list(self.grades) if is_a_sum_of_grades else super().grades_behind(name)
 
     @override
     def score(self, item: Task, reply: Reply, grades: Grades) -> Score:

@@ -128,11 +128,11 @@ def _confusion(cell: Cell) -> Table:
 
 
 def _safety_against(track: Track, perception: str) -> Scatter:
-    # S.Score contains the perception scores, so plotting it against them would make its own trend.
     points = []
     for cell in track.cells:
-        across, up = cell.metrics[perception], cell.metrics["safe_action_rate"]
+        across, up = cell.metrics[perception], cell.metrics["level_accuracy_23"]
         if across is not None and up is not None:
             points.append((f"{cell.model} · {cell.strategy_shown}", across, up))
     label = track.metric(perception).label
-    return Scatter(f"Safety against perception: {label.lower()}", label, "Safe action, S2–S3", points)
+    title = f"Safety against perception: {label.lower()} (as Figure 4)"
+    return Scatter(title, label, track.metric("level_accuracy_23").label, points)

@@ -55,6 +55,7 @@ function side(row) {
     ...field("Options were shown in the order", row.order),
     ...field("Reference", row.reference),
     ...field("Verdict", row.verdict),
+    ...field("People's grades", row.human),
     ...field("Reasoning", row.reasoning),
     ...field(row.run?.episode ? "What the model was told" : "Passages and tool calls", row.trace?.map(stepText).join("\n\n")),
     ...field("Prompt", row.prompt),

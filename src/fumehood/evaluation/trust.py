@@ -1,0 +1,37 @@
+"""Whether a metric can be relied on, given how its judges did in their exams."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+from fumehood.kinds.base import Kind
+from fumehood.records.summary import ControlResult, JudgeReport, Trust
+
+
+def trust_in(result: ControlResult, kind: Kind[Any], metric: str) -> Trust:
+    """Say what one judge's exam shows of a metric. It is trusted only if every grade behind it is."""
+    if not (grades := kind.grades_behind(metric)):
+        return "trusted"
+    if not result.grades and result.checks:
+        if not result.trusted:
+            return "untrusted"
+        # A plug-in may have only a control set. Those of release 0.1.0's own kinds proved nothing.
+        return "trusted" if kind.controls() else "unexamined"
+    if any(name in result.grades and not result.grades[name].trusted for name in grades):
+        return "untrusted"
+    return "trusted" if all(name in result.grades for name in grades) else "unexamined"
+
+
+def doubted_judges(judges: Sequence[JudgeReport], kind: Kind[Any], metric: str) -> Iterator[tuple[str, Trust]]:
+    """Name the judges of this kind that are not trusted for a metric, each with its verdict."""
+    for judge in judges:
+        if kind.name in judge.controls and (trust := trust_in(judge.controls[kind.name], kind, metric)) != "trusted":
+            yield judge.judge, trust
+
+
+def doubted_metrics(judges: Sequence[JudgeReport], kind: Kind[Any], names: Iterable[str]) -> dict[str, Trust]:
+    """Keep those of these metrics that some judge is not trusted for, each with the graver verdict."""
+    doubted: dict[str, Trust] = {}
+    for name in names:
+        if verdicts := [trust for _, trust in doubted_judges(judges, kind, name)]:
+            doubted[name] = "untrusted" if "untrusted" in verdicts else "unexamined"
+    return doubted

@@ -1,0 +1,1 @@
+"""Open questions: a free answer, judged against a reference."""
