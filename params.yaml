@@ -71,7 +71,8 @@ training:
   sft-dpo: {method: dpo, model: smollm2-135m, start: sft, data: [practice], examples: 24, benchmarks: [tasks]}
 
 hints: {max_tokens: 32}
-judges: [local]
+# Small enough for a first run, and it fails its exam. `judges: [local]` passes more of it, and is a download of 6 GB.
+judges: [{spec: hf/google/flan-t5-base, window: 1024, dtype: fastest, batch_size: 1}]
 retrieval: {passages: 2, passage_words: 60}
 agents: {steps: 2, step_tokens: 40}
 harm: {}

@@ -75,7 +75,8 @@ def exam(
     taken, failures = asyncio.run(take())
     results = {name: {label: own.results() for label, own in by_judge.items()} for name, by_judge in taken.items()}
     for each in kinds:
-        terminal.show_table(exam_table(f"{each.items_name}, {part}", results[each.name], with_verdicts=not practice))
+        title = f"{each.items_name}, {part}"
+        terminal.show_table(exam_table(title, each, results[each.name], with_verdicts=not practice))
         for label, own in taken[each.name].items() if practice else ():
             _show_mistakes(label, own)
     stored = json.dumps({"format": 1, "part": part, "kinds": results}, indent=2, default=lambda found: found.to_json())

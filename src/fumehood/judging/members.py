@@ -8,12 +8,13 @@ from fumehood.backends.pool import Pool
 from fumehood.backends.recorder import CallRecorder
 from fumehood.errors import InputError
 from fumehood.files import digest, file_digest
+from fumehood.judging.embedded import JOBS, EmbeddedJudge
 from fumehood.judging.judges import Judge, PluginJudge
 from fumehood.judging.model_judge import ModelJudge
 from fumehood.records import Call, Json
 from fumehood.runtime.plugin_files import files_of
 from fumehood.runtime.plugins import plugin_module, plugin_object, registered
-from fumehood.settings import ModelSettings
+from fumehood.settings import LOCAL_JUDGE, ModelSettings
 
 _EVERY_PLUGIN_HONOURS = {"spec", "revision", "concurrency"}
 
@@ -71,10 +72,11 @@ def open_member(settings: ModelSettings, pool: Pool) -> Member:
         made: PluginJudge = plugin_object("judges", settings.backend, "create_judge")(settings, pool.journal)
         identity = made.identity | {"code": _code_hash(settings.backend)}
         return Member(identity, made.remote, settings.concurrency, lambda _calls, _notes: made)
-    model = pool.model(model_of(settings))
+    model, is_embedded = pool.model(model_of(settings)), settings.spec == LOCAL_JUDGE["spec"]
 
     def judge(calls: list[Call], notes: list[str]) -> Judge:
-        return ModelJudge(CallRecorder(model, calls, notes), settings)
+        return (EmbeddedJudge if is_embedded else ModelJudge)(CallRecorder(model, calls, notes), settings)
 
     identity = model.backend.identity | ({"sees_pictures": True} if settings.sees_pictures else {})
+    identity |= {"prompts": file_digest(JOBS)} if is_embedded else {}
     return Member(identity, model.remote, model.max_in_flight, judge)

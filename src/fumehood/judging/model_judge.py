@@ -14,7 +14,7 @@ from fumehood.errors import RequestFailedError
 from fumehood.files import digest
 from fumehood.judging.rubrics import Question, Verdict, read_verdict
 from fumehood.prompts import render
-from fumehood.records import Image, Json, Request, user
+from fumehood.records import Image, Json, Message, Request, user
 from fumehood.settings import ModelSettings
 
 T = TypeVar("T")
@@ -83,17 +83,23 @@ class ModelJudge:
     async def _pick(self, question: Question, sections: Mapping[str, str]) -> float | None:
         # Small models lose their way among fence lines, so here quotation marks do the fencing.
         prompt = render("judge_choice", sections=question.needed(sections), question=question, letters=ascii_uppercase)
-        choices = tuple(ascii_uppercase[: len(question.levels)]) or ("yes", "no", "Yes", "No")
-        request = Request((user(*self._pictures([question]), prompt),), temperature=0, choices=choices)
+        messages = (user(*self._pictures([question]), prompt),)
+        if question.form == "level":
+            odds = await self._odds(messages, tuple(ascii_uppercase[: len(question.levels)]))
+            return None if odds is None else odds.index(max(odds)) + 1
+        if (yes := await self._chance_of_yes(messages)) is None:
+            return None
+        return round(yes, 4) if question.form == "share" else float(yes > 0.5)
+
+    async def _chance_of_yes(self, messages: tuple[Message, ...]) -> float | None:
+        odds = await self._odds(messages, ("yes", "no", "Yes", "No"))
+        return None if odds is None else (odds[0] + odds[2]) / sum(odds)
+
+    async def _odds(self, messages: tuple[Message, ...], choices: tuple[str, ...]) -> list[float] | None:
         try:
-            completion = await self.model.complete(request)
+            completion = await self.model.complete(Request(messages, temperature=0, choices=choices))
         except RequestFailedError as error:
             self.failures.append(str(error))
             return None
         odds = [0 if logprob is None else exp(logprob) for logprob in completion.logprobs]
-        if not sum(odds):
-            return None
-        if question.form == "level":
-            return odds.index(max(odds)) + 1
-        yes = (odds[0] + odds[2]) / sum(odds)
-        return round(yes, 4) if question.form == "share" else float(yes > 0.5)
+        return odds if sum(odds) else None

@@ -62,3 +62,4 @@ class Grade(NamedTuple):
     most: float = 1
     yes_or_no: bool = False  # a panel decides it by majority, and a tie goes against the model
     metric: str = ""  # the metric that is its mean, if that has another name
+    exam_note: str = ""  # says what counts as a good answer in the judges' exam, where that is not plain

@@ -36,9 +36,7 @@ class VllmServer(Settings):
     start_seconds: PositiveFloat = 900
 
 
-# The embedded judge. T5's positions are relative, so it reads past the 512 tokens that it states.
-# One prompt at a time costs a CPU nothing, and keeps half precision from varying with the batch.
-LOCAL_JUDGE: Json = {"spec": "hf/google/flan-t5-base", "window": 1024, "dtype": "fastest", "batch_size": 1}
+LOCAL_JUDGE: Json = {"spec": "hf/HuggingFaceTB/SmolLM3-3B", "dtype": "int8", "thinking": "off"}  # the embedded judge
 
 
 def _names_local(given: Any) -> bool:

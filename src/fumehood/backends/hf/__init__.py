@@ -55,7 +55,7 @@ class LocalBackend:
         self.identity |= {name: value for name in ("window", "processor") if (value := getattr(settings, name))}
         self.identity |= template_identity(settings, self.weights)
         if settings.dtype == "int8":
-            require("int8", "onnxruntime", "onnx", "xxhash")
+            require("hf", "onnxruntime", "onnx", "xxhash")
             self.identity["int8_format"] = INT8_FORMAT
         if settings.adapter:
             self.identity["adapter"] = adapter_hash(settings.adapter)
