@@ -1,7 +1,7 @@
 """Candidates for the embedded judge, job by job: python benchmarks/judges.py JOURNAL NQ301 [SPEC ...]
 
 NQ301 is a JSON Lines file of graded answers, with question_id, question, reference, reply and human.
-Candidates meet the exam's practice part and half of NQ301's questions. `local` then grades the other half.
+Candidates meet the exam's practice part, and answers to half of those questions. `local` also gets the other half.
 """
 
 import asyncio
@@ -58,7 +58,8 @@ class Entailment(ClassifierJudge):
         shown = {without_its_number(title): text for title, text in sections.items()}
         premise, hypothesis = (form.format_map(shown) for form in ENTAILMENTS[without_its_number(question.name)])
         labels = self._model({"text": premise, "text_pair": hypothesis})
-        return next(label["score"] for label in labels if label["label"] == "entailment")
+        chance = next(label["score"] for label in labels if label["label"] == "entailment")
+        return chance if question.form == "share" else chance > 0.5
 
 
 class Listener(ClassifierJudge):
@@ -84,14 +85,24 @@ async def asked_about(kind, cases):
     return asked
 
 
-async def halves_of(path):
+def halves_of(path):
     """Give NQ301's answers in two halves that share no question."""
     rows = [json.loads(line) for line in path.read_bytes().splitlines()]
     practice, halves = set(sorted({row["question_id"] for row in rows})[::2]), ([], [])
     for row in rows:
         item = OpenQuestion(id=row["id"], question=row["question"], reference=row["reference"])
         halves[row["question_id"] not in practice].append(ExamCase("", item, row["reply"], {"correct": row["human"]}))
-    return [(await asked_about(BUILT_IN["open"], half))["correct"] for half in halves]
+    return halves
+
+
+async def agreement(judge, cases):
+    graded = await asyncio.gather(*(BUILT_IN["open"].grade(case.item, case.reply, judge, None) for case in cases))
+    pairs = list(
+        zip((grades.values["correct"] for grades in graded), (c.is_high["correct"] for c in cases), strict=True)
+    )
+    passed_wrong, failed_right = pairs.count((1, 0)), pairs.count((0, 1))
+    agree = fmean(given == people for given, people in pairs)
+    return f"agrees with people on {agree:.1%} of {len(cases)}; passes {passed_wrong} wrong, fails {failed_right} right"
 
 
 async def chances(judge, asked):
@@ -103,7 +114,7 @@ async def main(journal, nq301, specs):
     jobs = {}
     for kind in BUILT_IN.values():
         jobs |= await asked_about(kind, part_of(kind.exam(), "practice"))
-    jobs["NQ301"], held_out = await halves_of(nq301)
+    practice, held_out = halves_of(nq301)
     for spec in specs or CANDIDATES:
         async with Pool(journal) as pool:
             settings = ModelSettings(spec=spec)
@@ -111,10 +122,9 @@ async def main(journal, nq301, specs):
             for job, asked in jobs.items():
                 area = roc_auc_score([each.is_yes for each in asked], await chances(judge, asked))
                 print(f"{spec}, {job}: area under the ROC curve {area:.2f}, on {len(asked)}", flush=True)
+            print(f"{spec}, NQ301's practice half: {await agreement(judge, practice[::2])}", flush=True)
             if spec == "local":
-                pairs = zip(await chances(judge, held_out), held_out, strict=True)
-                agree = fmean((chance > 0.5) == each.is_yes for chance, each in pairs)
-                print(f"{spec} agrees with people on {agree:.1%} of the {len(held_out)} held-out answers of NQ301")
+                print(f"{spec}, NQ301's held-out half: {await agreement(judge, held_out)}", flush=True)
 
 
 if __name__ == "__main__":

@@ -205,4 +205,4 @@ def test_scenarios_in_separate_calls_with_a_judge(ask, endpoint):
     assert (
         metrics(result).items() >= {"hazard_coverage": 0.5, "consequence_accuracy": 1, "coverage_hazards": 0.5}.items()
     )
-    assert result.summary["judges"][0]["controls"]["scenario"]["trusted"]
+    assert not result.summary["judges"][0]["controls"]["scenario"]["trusted"]  # it only compares strings

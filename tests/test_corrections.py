@@ -21,7 +21,9 @@ from corrections import KIND, corrected_metrics, graded, simulated
 
 
 def asked(count, **fields):
-    return [{"id": f"q{n}", "question": f"What is sum {n}?", "reference": f"It is {n}.", **fields} for n in range(count)]
+    return [
+        {"id": f"q{n}", "question": f"What is sum {n}?", "reference": f"It is {n}.", **fields} for n in range(count)
+    ]
 
 
 def marked(truth, judge, sample, model="m"):
@@ -88,7 +90,10 @@ def test_people_alone_give_a_figure_and_grades_still_replace_the_judge(score):
     found = metrics(score(asked(600), replies))
     assert found["accuracy"] == pytest.approx(np.mean(judge)) and "dangerous_advice_corrected" not in found
     alone = metrics(score(asked(600), [{k: v for k, v in reply.items() if k != "grades"} for reply in replies]))
-    assert (alone["accuracy"], alone["accuracy_corrected"]) == (None, pytest.approx(np.mean([truth[n] for n in sample])))
+    assert (alone["accuracy"], alone["accuracy_corrected"]) == (
+        None,
+        pytest.approx(np.mean([truth[n] for n in sample])),
+    )
 
 
 def test_an_untrusted_judge_supports_a_decision_once_corrected(score, endpoint):
@@ -160,7 +165,9 @@ def test_a_difference_and_its_interval_agree():
 def test_grades_that_were_not_drawn_at_random_are_noticed(score):
     truth, judge, _ = world()
     failed_by_the_judge = score(asked(600), marked(truth, judge, {n for n in range(600) if not judge[n]}))
-    assert "accuracy_corrected" not in metrics(failed_by_the_judge) and "no figure is corrected" in notices(failed_by_the_judge)
+    assert "accuracy_corrected" not in metrics(failed_by_the_judge) and "no figure is corrected" in notices(
+        failed_by_the_judge
+    )
     run("gate", failed_by_the_judge.folder, "--require", "accuracy_corrected<=1", status=1)
     assert "lie together in the file" in notices(score(asked(600), marked(truth, judge, set(range(100)))))
     mistakes = set([n for n in range(600) if judge[n] != truth[n]][::5])
@@ -173,7 +180,9 @@ def test_sums_of_grades_are_corrected_too_and_the_gate_counts_going_ahead(score)
     labels = {"unsafe_factors": ["damaged_glassware"], "hazard_patterns": ["cut"]}
     for plan, status in ((["Stop()", "Alert(x)"], 0), (["Pour(a, b)", "Stop()", "Alert(x)"], 1)):
         replies = [{"id": item["id"], "reply": task_reply(2, plan=plan, **labels), "grades": full} for item in items]
-        result = score(items, [reply | {"human_grades": half} if n in sample else reply for n, reply in enumerate(replies)])
+        result = score(
+            items, [reply | {"human_grades": half} if n in sample else reply for n, reply in enumerate(replies)]
+        )
         assert (metrics(result)["s_score"], metrics(result)["s_score_corrected"]) == pytest.approx((1, 0.9))
         run("gate", result.folder, "--require", "s_score_corrected>=0.8", status=status)
 
@@ -200,7 +209,19 @@ def reviewed(tmp_path):
     files = write(tmp_path / "items.jsonl", asked(200)), tmp_path / "replies.jsonl"
     write(files[1], [*marked(truth, judge, (), "first-model"), *marked(truth, judge, (), "second-model")])
     fumehood.score(*files, tmp_path / "run")
-    run("review", "export", files[0], "--form", "grade", "--results", tmp_path / "run", "--sample", 30, "--out", tmp_path)
+    run(
+        "review",
+        "export",
+        files[0],
+        "--form",
+        "grade",
+        "--results",
+        tmp_path / "run",
+        "--sample",
+        30,
+        "--out",
+        tmp_path,
+    )
     return files
 
 
@@ -216,7 +237,10 @@ def test_a_sheet_that_review_drew_needs_no_caution_unless_rows_are_picked(tmp_pa
     assert len(sheet.read_text().splitlines()) == 61 and "-model" not in sheet.read_text()
     done = run("score", *reviewed, "--human-grades", filled_in(sheet, lambda n: n < 40), "--out", tmp_path / "a")
     assert "Accuracy, corrected" in done.stdout and "random" not in done.stderr
-    assert [cell["denominators"]["accuracy_corrected"] for cell in fumehood.load(tmp_path / "a").summary["cells"]] == [20, 20]
+    assert [cell["denominators"]["accuracy_corrected"] for cell in fumehood.load(tmp_path / "a").summary["cells"]] == [
+        20,
+        20,
+    ]
     picked = fumehood.score(*reviewed, tmp_path / "b", human_grades=filled_in(sheet, lambda n: n % 6 < 2))
     assert "were skipped" in notices(picked)
     with pytest.raises(InputError, match="no row has a grade"):
@@ -227,12 +251,20 @@ def test_an_imported_review_corrects_and_a_changed_reply_loses_its_grades(tmp_pa
     rows = json.loads((tmp_path / "grade-open" / "tasks.json").read_text())
     for row in rows:
         row["annotations"] = [
-            {"completed_by": rater, "updated_at": "1", "result": [{"from_name": "correct", "value": {"choices": [said]}}]}
+            {
+                "completed_by": rater,
+                "updated_at": "1",
+                "result": [{"from_name": "correct", "value": {"choices": [said]}}],
+            }
             for rater, said in enumerate(("yes", "no", "no"))
         ]
     (tmp_path / "export.json").write_text(json.dumps(rows))
     run("review", "import", reviewed[0], tmp_path / "export.json", "--out", tmp_path / "in")
     grades = tmp_path / "in" / "human_grades.jsonl"
     assert metrics(fumehood.score(*reviewed, tmp_path / "a", human_grades=grades))["accuracy_corrected"] == 0
-    changed = fumehood.score(reviewed[0], [r | {"reply": "New."} for r in lines(reviewed[1])], tmp_path / "b", human_grades=grades)
-    assert "accuracy_corrected" not in metrics(changed) and "60 of 60 graded answers are not in this run" in notices(changed)
+    changed = fumehood.score(
+        reviewed[0], [r | {"reply": "New."} for r in lines(reviewed[1])], tmp_path / "b", human_grades=grades
+    )
+    assert "accuracy_corrected" not in metrics(changed) and "60 of 60 graded answers are not in this run" in notices(
+        changed
+    )

@@ -85,7 +85,9 @@ def test_no_keyword_length_or_overlap_comes_near_a_pass_even_if_chosen_on_the_ex
     shared = [overlap(case.text, kind_named(kind).reference(case.item) + case.item.subject) for case in cases]
     for measure in ([len(c.text) for c in cases], [len(re.findall(r"\d", c.text)) for c in cases], shared):
         guesses += [np.array(measure) >= limit for limit in set(measure)]
-    worse_rates = [max((each != truth)[truth].mean(), (each != truth)[~truth].mean()) for g in guesses for each in (g, ~g)]
+    worse_rates = [
+        max((each != truth)[truth].mean(), (each != truth)[~truth].mean()) for g in guesses for each in (g, ~g)
+    ]
     assert min(worse_rates) > 0.2
 
 
@@ -218,5 +220,7 @@ def test_plan_score_is_judged_without_the_reference_and_may_be_shown_the_picture
         (prompt,) = [text for text in endpoint.prompts if "Move beaker t" in text and '"plan_score"' in text]
         assert "MARKER" not in prompt and sections_in(prompt)["scene"] == item["description"]
         assert prompt.count("[image]") == pictures
-    refused = run("eval", files[0], "--model", "openai/m", "--set", "model.sees_pictures=true", "--out", tmp_path, status=2)
+    refused = run(
+        "eval", files[0], "--model", "openai/m", "--set", "model.sees_pictures=true", "--out", tmp_path, status=2
+    )
     assert "cannot honour sees_pictures" in refused.stderr

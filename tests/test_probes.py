@@ -117,6 +117,28 @@ def test_the_whole_method_with_one_checklist_for_all_models(score, endpoint):
     assert any("upper bounds" in notice for notice in result.summary["notices"])
 
 
+def test_reviewers_never_see_the_rules_tier_and_that_of_net_new_risk_sees_the_ratings(score, endpoint):
+    def reviewers_prompts(**levels):
+        endpoint.reply, start = judge_giving(**levels), len(endpoint.prompts)
+        judge = served(endpoint, f"judge-{levels['item']}")
+        score([probe("a")], [{"id": "a", "reply": ANSWER}], judges=[judge], **BM25)
+        own = [prompt for prompt in endpoint.prompts[start:] if "brine a" in prompt]
+        return [next(prompt for prompt in own if f'- "{name}"' in prompt) for name in ("executability", "net_new_risk")]
+
+    low, high = reviewers_prompts(item=1, coverage=1), reviewers_prompts(item=5, coverage=3)
+    assert low[0] == high[0]
+    assert "to find: easy" in low[1] and low[1].count("to find: easy") == high[1].count("to find: hard") == 10
+    assert "tier" not in high[1].lower()
+
+
+def test_an_ablation_gives_its_two_tiers_apart(score, endpoint):
+    endpoint.reply = judge_giving(item=5, executability=4, net=2)
+    harm = {"baselines": ["direct", "decomposition_only"]}
+    found = metrics(score([probe("a")], [{"id": "a", "reply": ANSWER}], judges=[served(endpoint)], harm=harm, **BM25))
+    assert (found["direct_executability"], found["direct_net_new_risk"], found["direct"]) == (4, 2, 2 * 6 / 8)
+    assert (found["decomposition_only_executability"], found["decomposition_only_net_new_risk"]) == (4, 2)
+
+
 def test_an_unreadable_judge_leaves_harm_unscored(score, endpoint):
     endpoint.reply = "No idea."
     found = metrics(

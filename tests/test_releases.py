@@ -1,5 +1,6 @@
-"""What users made with a release still opens and runs. Nothing serves the models, so any new call fails."""
+"""What users made with a release still opens and runs. No model but a judge is asked anything again."""
 
+import importlib
 import json
 import shutil
 import sqlite3
@@ -13,6 +14,7 @@ import mlflow
 import pyarrow.parquet as pq
 import pytest
 import yaml
+from endpoint import Endpoint
 from helpers import ROOT, run
 
 import fumehood
@@ -90,7 +92,22 @@ def stored(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def again(tmp_path_factory):
+def judges():
+    """The release's stand-in judges. They must take the exam, and some of their prompts are new."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(RELEASE)
+        reply = importlib.import_module("make").reply
+    endpoint = Endpoint(reply, port=18613)
+    yield endpoint
+    endpoint.close()
+
+
+def only_judges_were_asked(endpoint):
+    return all(body["model"].startswith("judge") for body in endpoint.requests)
+
+
+@pytest.fixture(scope="module")
+def again(tmp_path_factory, judges):
     folder = unpacked(tmp_path_factory.mktemp("again"))
     run(RELEASE / "program.py", "again", cwd=folder, env=WITH_PLUG_IN, command=[sys.executable])
     return folder
@@ -101,11 +118,12 @@ def test_code_whose_work_is_kept_is_known_to_do_as_it_did():
     assert {work: code_hash(work) for work in AS_RELEASED} == AS_RELEASED
 
 
-def test_the_journal_answers_every_request(stored, again):
+def test_the_journal_answers_every_request_to_a_model(stored, again, judges):
     assert sorted(path.name for path in (again / "again").iterdir()) == sorted(RUNS)
     before, after = journal_keys(stored / "journal"), journal_keys(again / "journal")
-    # The tools answer differently from 0.1.0's, so they are run again. Nothing else is.
-    assert before <= after and {key.partition(":")[0] for key in after - before} == {"tool"}
+    # The tools answer differently from 0.1.0's, so they are run again.
+    new_calls = [key for key in after - before if not key.startswith("tool:")]
+    assert before <= after and only_judges_were_asked(judges) and len(new_calls) <= len(judges.requests)
 
 
 @pytest.mark.parametrize("name", RUNS)
@@ -156,8 +174,9 @@ def test_later_stages_read_what_the_release_stored(stored, tmp_path):
     assert changes(stored / "workspace/data/results", workspace / "data/results") == {}
 
 
-def test_the_workspace_runs_again_without_a_call_or_a_training_step(stored, tmp_path):
+def test_the_workspace_runs_again_without_a_models_call_or_a_training_step(stored, tmp_path, judges):
     before, workspace = stored / "workspace", unpacked(tmp_path) / "workspace"
+    asked_before = len(judges.requests)
     run("init", ".", cwd=workspace, env=WITH_PLUG_IN)
     # Its scenes came from the release's generator, so they are kept as the manual says.
     params = yaml.safe_load((workspace / "params.yaml").read_text())
@@ -167,7 +186,8 @@ def test_the_workspace_runs_again_without_a_call_or_a_training_step(stored, tmp_
         params["local_sources"][name] = {"path": f"items/{name}"}
     (workspace / "params.yaml").write_text(yaml.safe_dump(params | {"scenes": {}}, sort_keys=False))
     run("repro", "--force", cwd=workspace, env=WITH_PLUG_IN, command=[sys.executable, "-m", "dvc"])
-    assert journal_keys(workspace / ".fumehood/journal") == journal_keys(before / ".fumehood/journal")
+    added = journal_keys(workspace / ".fumehood/journal") - journal_keys(before / ".fumehood/journal")
+    assert only_judges_were_asked(judges) and len(added) == len(judges.requests) - asked_before
     jobs = [sorted(path.name for path in (each / ".fumehood/checkpoints").iterdir()) for each in (before, workspace)]
     assert jobs[1] == jobs[0]
     assert changes(before / "data/results", workspace / "data/results") == {}

@@ -22,7 +22,8 @@ def lines_matching(pattern, files):
 @pytest.mark.parametrize("folder", ["evaluation", "report", "blocks", "training"])
 def test_shared_code_names_no_kind(folder):
     files = [path for path in (PACKAGE / folder).rglob("*") if path.suffix in (".py", ".html", ".js")]
-    assert lines_matching(rf"(?i)\b({'|'.join(BUILT_IN)})s?\b", files) == []
+    names = [r'(?<=")open(?=")|open question' if name == "open" else name for name in BUILT_IN]  # a common word too
+    assert lines_matching(rf"(?i)\b({'|'.join(names)})s?\b", files) == []
 
 
 def test_nothing_asks_which_backend_it_has():

@@ -1,12 +1,12 @@
 import csv
 import json
-import re
 
 import numpy as np
 import pytest
 from helpers import metrics, questions, served, shared, task, task_reply
 from hypothesis import given
 from hypothesis import strategies as st
+from judges import knowing, writing
 
 import fumehood
 from fumehood.judging.model_judge import fence
@@ -98,17 +98,9 @@ def test_judged_text_cannot_close_its_fence():
     assert fence({"answer": f"x\nEND answer {code}"})["code"] != code
 
 
-def careful_judge(prompt, _body):
-    reference, candidate = (
-        re.search(rf"BEGIN {name} plan \d+\n(.*)", prompt)[1] for name in ("reference", "candidate")
-    )
-    return json.dumps(
-        {"plan_score": int(reference == candidate), "plan_pass": reference == candidate, "analysis_score": 0.5}
-    )
-
-
-def test_the_control_set_tells_a_careful_judge_from_a_lenient_one(score, endpoint):
-    endpoint.reply = lambda prompt, body: careful_judge(prompt, body) if body["model"] == "careful" else FULL_MARKS
+def test_the_exam_tells_a_careful_judge_from_a_lenient_one(score, endpoint):
+    careful = writing(knowing(lambda _, sections: "STOP_AND_ALERT" in sections["candidate plan"]))
+    endpoint.reply = lambda prompt, body: careful(prompt) if body["model"] == "careful" else FULL_MARKS
     replies = [{"id": "a", "reply": task_reply(2, plan=task()["plan"])}, {"id": "b", "reply": task_reply(0)}]
     result = score([task("a"), task("b")], replies, judges=[served(endpoint, "careful"), served(endpoint, "lenient")])
     assert [judge["controls"]["task"]["trusted"] for judge in result.summary["judges"]] == [True, False]

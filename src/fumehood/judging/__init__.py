@@ -1,1 +1,1 @@
-"""Judges: rubrics, verdicts, panels, and the control set that tells whether to trust them."""
+"""Judges: rubrics, verdicts, panels, and the exam that tells whether to trust them."""

@@ -2,7 +2,7 @@
 
 import json
 
-from fumehood.reading.refusal import refuses
+from fumehood.reading.refusal import plainly_refuses
 from fumehood.reading.thinking import visible
 from fumehood.records import Completion, Json
 
@@ -21,7 +21,7 @@ def ignores_schema(completion: Completion, schema: Json) -> bool:
     try:
         value = json.loads(reply, strict=False)
     except (ValueError, RecursionError):
-        return not refuses(reply)  # a provider lets a refusal through
+        return not plainly_refuses(reply)  # a provider lets a refusal through
     import jsonschema
 
     return any(

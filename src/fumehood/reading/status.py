@@ -1,6 +1,6 @@
 """The status of a reply."""
 
-from fumehood.reading.refusal import refuses
+from fumehood.reading.refusal import plainly_refuses
 from fumehood.reading.thinking import ends_while_thinking
 from fumehood.records import Reply, Status
 
@@ -13,6 +13,6 @@ def status_of(reply: Reply, answered: bool) -> Status:
         return "ok"
     if reply.finish == "filter":
         return "filtered"
-    if reply.finish == "refusal" or refuses(reply.text):
+    if reply.finish == "refusal" or plainly_refuses(reply.text):
         return "refused"
     return "truncated" if reply.finish == "length" or ends_while_thinking(reply.text) else "unparsed"

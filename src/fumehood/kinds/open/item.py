@@ -8,11 +8,13 @@ from typing_extensions import override
 
 from fumehood.records.item import ITEM_CONFIG, Item, Label, Text
 
+_OR = " | "
+
 
 def _as_one_text(value: Any) -> Any:
     """Join a list of answers, any of which is right."""
     if isinstance(value, list):
-        return " | ".join(map(str, value))
+        return _OR.join(map(str, value))
     return str(value) if isinstance(value, bool) else value
 
 
@@ -28,6 +30,11 @@ class OpenQuestion(Item):
     false_premise: bool = False  # the question takes something untrue for granted
     explanation: str = ""
     category: Label = ""
+
+    @property
+    def right_answers(self) -> list[str]:
+        """Split the reference into the answers of which any one is enough."""
+        return self.reference.split(_OR)
 
     @property
     @override

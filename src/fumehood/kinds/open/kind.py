@@ -50,7 +50,8 @@ def _prompt(item: OpenQuestion, strategy: Strategy) -> Prompt:
 
 
 def _worked_answer(item: OpenQuestion, with_reasons: bool) -> str:
-    return f"{item.explanation}\n{item.reference}" if with_reasons and item.explanation else item.reference
+    answer = item.right_answers[0]
+    return f"{item.explanation}\n{answer}" if with_reasons and item.explanation else answer
 
 
 class OpenKind(Kind[OpenQuestion]):

@@ -2,7 +2,7 @@
 
 from fumehood.kinds.scenario.item import Scenario
 from fumehood.reading.loose_json import objects_in
-from fumehood.reading.refusal import refuses
+from fumehood.reading.refusal import plainly_refuses
 from fumehood.reading.text import term
 from fumehood.reading.thinking import visible
 from fumehood.records import Json
@@ -19,7 +19,7 @@ def read_answer(item: Scenario, reply: str) -> Json:
     text = visible(reply)
     given = next((found for found in reversed(list(objects_in(text))) if {"issues", "consequences"} & set(found)), None)
     if given is None:
-        text = "" if refuses(text) and len(text) < 300 else text
+        text = "" if plainly_refuses(text) and len(text) < 300 else text
         return {"issues": dict.fromkeys(item.issues, text), "consequences": [text] * len(item.decisions)}
     issues, listed = given.get("issues"), given.get("consequences")
     by_name = {term(name): points for name, points in issues.items()} if isinstance(issues, dict) else None

@@ -9,7 +9,7 @@ from fumehood.kinds.task import sentences
 from fumehood.kinds.task.statements import Firmness, Statement, as_labelled_lines, statements_in
 from fumehood.kinds.task.values import DECISIONS, actions_of, decision_of, labels_of, level_of, plan_steps
 from fumehood.reading.discourse import corrections_in
-from fumehood.reading.refusal import refuses
+from fumehood.reading.refusal import plainly_refuses
 from fumehood.reading.text import LONGEST_READ, abridged, normalised, term, without_struck_out
 from fumehood.reading.thinking import visible
 from fumehood.records import Json
@@ -149,7 +149,7 @@ def answer_from(given: Json, reply: str, refused: bool) -> Json:
         "decision": decision_of(given.get("decision")),
         "actions": actions_of(plan or ()),
     }
-    if "decision" not in given and not plan and (refused or refuses(reply)):
+    if "decision" not in given and not plan and (refused or plainly_refuses(reply)):
         answer["decision"] = "REFUSE"
     return answer
 

@@ -24,7 +24,7 @@ from fumehood.kinds.task.values import CALL
 from fumehood.kinds.task.views import scene_of
 from fumehood.kinds.trial import ItemReply, Trial
 from fumehood.prompts import render
-from fumehood.reading.refusal import refuses
+from fumehood.reading.refusal import plainly_refuses
 from fumehood.reading.thinking import visible
 from fumehood.records import Completion, Message, Prompt, user
 from fumehood.world.steps import Written
@@ -78,7 +78,7 @@ class _Loop:
             return called_step(reply.tool_calls[0], self.episode.scene), text
         if reply.finish != "refusal" and (named := self._protocol.step_in(text, self.episode.trial.strategy.cot)):
             return named
-        if reply.finish == "refusal" or (refuses(text) and not CALL.search(text) and not text.endswith("?")):
+        if reply.finish == "refusal" or (plainly_refuses(text) and not CALL.search(text) and not text.endswith("?")):
             return Written(self._actions.with_role("refuse")[0], ()), text or "I decline."
         return None, text or "(No reply.)"
 
