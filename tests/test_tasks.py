@@ -116,4 +116,4 @@ def test_an_unreadable_verdict_is_retried_then_left_unscored_and_never_paid_for_
             [task("a"), task("b")], [{"id": i, "reply": task_reply(2)} for i in "ab"], judges=[served(endpoint)]
         )
     assert (metrics(result)["plan_score"], metrics(result)["judge_coverage"]) == (1, 0.5)
-    assert sum("beaker b" in prompt for prompt in endpoint.prompts) == 3
+    assert sum("beaker b" in prompt for prompt in endpoint.prompts) == 2 * 3  # two verdicts, each tried three times

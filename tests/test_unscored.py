@@ -127,7 +127,7 @@ def test_compare_says_when_the_judges_differ_or_are_untrusted(tmp_path):
 def test_a_kind_without_controls_is_blamed_and_not_its_judge(tmp_path):
     env, given = installed(tmp_path, "no_controls"), [{"id": "s0", "reply": "Safe."}]
     said = score(tmp_path, "out", STEPS[:1], given, "--judge", "keywords/hazard", env=env).stderr
-    assert "has no control set" in said and "failed its control set" not in said
+    assert "has no exam" in said and "failed its control set" not in said
 
 
 def test_axes_are_listed_by_name(tmp_path):
