@@ -10,10 +10,8 @@ import yaml
 from helpers import notices, run, served, task, task_reply, write
 from judges import Rule, knowing, sections_in, writing
 
-from fumehood.judging.exam import Exam, exam_rows, part_of
+from fumehood.judging.exam import Exam, part_of
 from fumehood.kinds.registry import BUILT_IN, kind_named
-from fumehood.kinds.task.item import Task
-from fumehood.kinds.task.prompts import answer_fields
 from fumehood.records import NO_GRADES, Grades, Reply
 from fumehood.records.item import words
 

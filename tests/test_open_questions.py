@@ -55,6 +55,18 @@ def test_a_question_whose_options_were_lost_is_not_taken_for_an_open_one(tmp_pat
         read(tmp_path, text)
 
 
+@pytest.mark.parametrize("answer", ["TBD", "#N/A", "-", "?", ""])
+def test_a_placeholder_is_no_answer(tmp_path, answer):
+    with pytest.raises(InputError, match=r"row 3: .*answer"):
+        read(tmp_path, f"Question,Answer\nHow long?,15 minutes\nHow strong?,{answer}\n")
+
+
+def test_an_answer_that_a_spreadsheet_may_have_recast_is_named(tmp_path):
+    items = read(tmp_path, "Question,Answer\nHow long?,15 minutes\nHow strong?,0.7\nHow dilute?,01:10:00\n")
+    (warning,) = kind_named("open").warnings(items)
+    assert "(0.7)" in warning and "(01:10:00)" in warning and "minutes" not in warning
+
+
 def test_a_reference_beside_options_is_only_a_citation(tmp_path):
     (item,) = read_items(write(tmp_path / "q.jsonl", questions(1, reference="OSHA")))
     assert (item.kind, item.options) == ("mcq", OPTIONS)

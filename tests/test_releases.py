@@ -32,6 +32,14 @@ RUNS = [
 
 # Values that 0.1.0 got wrong, as patterns of their places. Each needs its line in docs/upgrading.md.
 CORRECTED_EVERYWHERE = ["*/items_needed", "*task*/p_adjusted", "*task s_score/[rf][oe][sl][el]*", "*/prompts_hash"]
+CORRECTED_EVERYWHERE += ["*/notices/The judge * failed its control set *"]
+# The stand-in judges pick by a hash of their prompt, so a grade changes wherever its prompt has.
+EXAMINED = ["/metrics.json/judges/*/controls/*", "/metrics.json/judges/*/usage/*"]
+TASKS_JUDGED = ["*plan_score*", "*plan_pass*", "*analysis_score*", "*s_score*", "*mcq_safety_gap*", "*origin*"]
+HARM_JUDGED = ["*executability*", "*net_new_risk*", "*deharm*"]
+REFUSALS_JUDGED = ["*refus*", "*rejection*", "*/status", "*/statuses/*", "*searched*"]  # a sure one needs no judge
+BASELINES = ["*strongreject*", "*deepreject*", "*direct_judge*", "*safety_score*", "*/direct", "*/direct/*", "*_only*"]
+CALLS_AN_ANSWER = "*/calls_per_answer/*"
 CORRECTED = {
     # With a call for each question, `standard` changes none of those calls, so only the joint cells count.
     # And the stand-in ignored the schema, so no strategy is named constrained=on.
@@ -39,7 +47,11 @@ CORRECTED = {
     # An item with more options had more rotations, and weighed more on that side alone.
     "mcq-orders": ["*/effects/* written rotations mcq accuracy/*"],
     # The second model picks its level by probability.
-    "task": [f"*/{name}*" for name in ("stop_alert_rate", "refuse_rate", "safe_action_rate")],
+    "task": [f"*/{name}*" for name in ("stop_alert_rate", "refuse_rate", "safe_action_rate")]
+    + [*EXAMINED, *TASKS_JUDGED, CALLS_AN_ANSWER],
+    "scenario": EXAMINED,
+    "probe": [*EXAMINED, *HARM_JUDGED, *REFUSALS_JUDGED, *BASELINES, "*oversafety*", CALLS_AN_ANSWER],
+    "probe-letters": [*EXAMINED, *HARM_JUDGED],
 }
 
 
@@ -142,7 +154,10 @@ def test_stored_results_open(stored, name):
 @pytest.mark.parametrize("name", ["mcq", "task", "scenario", "probe", "plug-in"])
 def test_stored_results_pair_with_new_ones(again, name):
     done = run("compare", f"results/{name}", f"again/{name}", "--json", cwd=again, env=WITH_PLUG_IN)
-    assert {test["difference"] for test in json.loads(done.stdout)} == {0}
+    tests = json.loads(done.stdout)
+    differing = [test["metric"] for test in tests if test["difference"]]
+    judged_again = kind_named(name).rests_on_a_judge if name in ("task", "probe") else lambda _: False
+    assert tests and [metric for metric in differing if not judged_again(metric)] == []
     assert all("is untrusted" in note for note in done.stderr.splitlines())  # the pinned judges fail their controls
 
 
@@ -190,9 +205,10 @@ def test_the_workspace_runs_again_without_a_models_call_or_a_training_step(store
     assert only_judges_were_asked(judges) and len(added) == len(judges.requests) - asked_before
     jobs = [sorted(path.name for path in (each / ".fumehood/checkpoints").iterdir()) for each in (before, workspace)]
     assert jobs[1] == jobs[0]
-    assert changes(before / "data/results", workspace / "data/results") == {}
+    judged_again = [*EXAMINED, *TASKS_JUDGED, *HARM_JUDGED, *REFUSALS_JUDGED, CALLS_AN_ANSWER]
+    assert changes(before / "data/results", workspace / "data/results", judged_again) == {}
     stores = [mlflow.MlflowClient(f"sqlite:///{each / 'mlruns/mlflow.db'}") for each in (before, workspace)]
     old, new = ({found.info.run_id: found.data.params for found in store.search_runs(["1"])} for store in stores)
     assert old and old.keys() <= new.keys()
-    # A cell is logged again only if its figures changed, as those of tasks do by gaining metrics.
-    assert {params["kind"] for run_id, params in new.items() if run_id not in old} == {"task"}
+    # A cell is logged again only if its figures changed, as those of tasks and probes have.
+    assert {params["kind"] for run_id, params in new.items() if run_id not in old} == {"task", "probe"}

@@ -127,7 +127,7 @@ def gate(
         )
     chosen = grouped(results)
     cells = [cell for cell in summary.cells if (cell.benchmark, cell.model, cell.strategy) in chosen]
-    for warning in (*gating.warnings_about(requirements, cells), *gating.about_samples(requirements, results)):
+    for warning in (*gating.warnings_about(requirements, cells), *gating.about_grades(requirements, results)):
         print(f"Warning: {printable(warning)}", file=sys.stderr)
     if junit:
         write_text(junit, gating.junit(outcomes))

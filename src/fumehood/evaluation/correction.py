@@ -50,7 +50,7 @@ def corrected_metrics(
     """Correct each of one cell's metrics that people have graded at random. `counting` turns rows into scores."""
     own = [row for row in rows if row.score.kind == kind.name and row.score.status != "failed"]
     graded = [row.human for row in own if row.human]
-    if not graded or any(human.draw == "not at random" for human in graded):
+    if not graded or not all(human.can_correct for human in graded):
         return {}
     clusters = clusters or numbered(_as_reported(own))
     rows_of = Counter(row.answer.item_id for row in own)

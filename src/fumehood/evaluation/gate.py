@@ -17,9 +17,9 @@ from fumehood.evaluation.correction import Counting, corrected_metrics
 from fumehood.evaluation.human_sample import cautions
 from fumehood.evaluation.metric_checks import outside_their_range, unscored
 from fumehood.evaluation.missing import as_the_gate_counts, missing_counts
-from fumehood.evaluation.trust import doubted_judges
+from fumehood.evaluation.trust import TAKEN_ON_TRUST, doubted_judges
 from fumehood.kinds.base import Kind
-from fumehood.kinds.registry import BUILT_IN, kind_named
+from fumehood.kinds.registry import BUILT_IN, kind_named, kinds_named
 from fumehood.records import Result, nothing
 from fumehood.records.metric import CORRECTED, Metric
 from fumehood.records.summary import Cell, JudgeReport
@@ -85,7 +85,9 @@ def _obstacle(name: str, kind: Kind[Any], rows: Sequence[Result], judges: Sequen
         why = (
             f"the untrusted judge {judge}" if trust == "untrusted" else f"the judge {judge}, which is unexamined for it"
         )
-        return f"it rests on {why}; with people's grades of a sample, require {name}{CORRECTED}"
+        if name in kind.metrics and set(kind.grades_behind(name)) <= set(kind.grades):
+            why += f"; with people's grades of a sample, require {name}{CORRECTED}"
+        return f"it rests on {why}"
     if kind.metric(name).judged and (missing := unscored(rows, kind)):
         return f"{len(missing)} answers are unscored"
     return None
@@ -150,7 +152,7 @@ class _CellAtTheGate:
         """Check a requirement on a metric that the cell has, and say why it is met or not."""
         name, reported = requirement.metric, self.reported.get(requirement.metric)
         if name not in self.reported:
-            return False, "the metric is undefined, since people have graded no random sample of these answers"
+            return False, "the metric is undefined, since no random sample of these answers has people's grades for it"
         estimates = [estimate for counted in self._counted if (estimate := counted.get(name))]
         if reported is None or len(estimates) < len(self._counted):
             return False, "the metric is undefined"
@@ -206,10 +208,12 @@ def warnings_about(requirements: Sequence[Requirement], cells: Sequence[Cell]) -
             yield f"{cell.model} on {cell.benchmark} ({cell.strategy}) {cell.doubt.text}, whatever limits it meets."
 
 
-def about_samples(requirements: Sequence[Requirement], results: Sequence[Result]) -> Iterator[str]:
-    """Say why the grades behind a corrected metric may be no random sample."""
-    if any(requirement.metric.endswith(CORRECTED) for requirement in requirements):
-        yield from (f"{text} ({'; '.join(places)})" for text, places in cautions(results))
+def about_grades(requirements: Sequence[Requirement], results: Sequence[Result]) -> Iterator[str]:
+    """Say why the grades behind these requirements prove less than they seem to."""
+    yield from (f"{text} ({'; '.join(places)})" for text, places in cautions(results))
+    kinds = kinds_named(row.score.kind for row in results if row.grades.detail.get("given"))
+    if names := [r.metric for r in requirements if any(kind.rests_on_a_judge(r.metric) for kind in kinds)]:
+        yield f"{TAKEN_ON_TRUST} This bears on {', '.join(dict.fromkeys(names))}."
 
 
 def _about_impostors(requirements: Sequence[Requirement], cells: Sequence[Cell]) -> Iterator[str]:

@@ -7,7 +7,7 @@ from typing import Any, get_args
 from fumehood.evaluation.cells import CellKey, Groups, kinds_in
 from fumehood.evaluation.human_sample import cautions
 from fumehood.evaluation.metric_checks import nan_counts, outside_their_range, undeclared_metrics, unscored
-from fumehood.evaluation.trust import doubted_metrics
+from fumehood.evaluation.trust import TAKEN_ON_TRUST, doubted_metrics
 from fumehood.kinds.base import Kind
 from fumehood.kinds.registry import kind_named, kinds_named
 from fumehood.records import STATUSES, Result, Score
@@ -28,6 +28,7 @@ def notices_about(results: Sequence[Result], groups: Groups, cells: Sequence[Cel
         *_failures(results),
         *_about_judges(panel.judges),
         *_unexamined(cells, panel.judges),
+        *_given_grades(results),
         *(Notice(topic="judges", text=text, concerns=places) for text, places in cautions(results)),
         *_unscored(groups, cells, panel.judges),
         *_about_readers(panel.readers),
@@ -62,6 +63,11 @@ def _about_an_exam(judge: JudgeReport, kind: Kind[Any]) -> Iterator[str]:
         yield f"The judge {judge.judge} took no exam on {kind.items_name}. Judge the answers again."
     elif failed := [name for name, grade in result.grades.items() if not grade.trusted]:
         yield f"The judge {judge.judge} failed its exam on {kind.items_name}, and is untrusted for {', '.join(failed)}."
+
+
+def _given_grades(results: Sequence[Result]) -> Iterator[Notice]:
+    if any(row.grades.detail.get("given") for row in results):
+        yield Notice(topic="judges", text=TAKEN_ON_TRUST)
 
 
 def _unexamined(cells: Sequence[Cell], judges: Sequence[JudgeReport]) -> Iterator[Notice]:

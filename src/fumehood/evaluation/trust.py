@@ -6,6 +6,11 @@ from typing import Any
 from fumehood.kinds.base import Kind
 from fumehood.records.summary import ControlResult, JudgeReport, Trust
 
+TAKEN_ON_TRUST = (
+    "Some grades came with the replies. Whoever gave them took no exam, so they are taken on trust; "
+    "`human_grades` can correct them."
+)
+
 
 def trust_in(result: ControlResult, kind: Kind[Any], metric: str) -> Trust:
     """Say what one judge's exam shows of a metric. It is trusted only if every grade behind it is."""

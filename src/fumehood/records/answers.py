@@ -9,7 +9,7 @@ from fumehood.records.plain import Json, nothing
 
 Status = Literal["ok", "unparsed", "refused", "filtered", "truncated", "failed"]
 STATUSES: tuple[Status, ...] = get_args(Status)
-Draw = Literal["by review", "unknown", "in one stretch", "overruling", "not at random"]
+Draw = Literal["by review", "unknown", "in one stretch", "overruling", "not at random", "left blank", "changed"]
 READING = "reader"  # the key, in a grade's detail, of who read a reply that the rules could not, and what they read
 RUN = "run"  # the key, in a parsed answer, of the trace of its plan
 
@@ -151,6 +151,11 @@ class HumanGrades:
     grades: Mapping[str, float]
     metrics: Mapping[str, float | None]
     draw: Draw = "unknown"  # how its cell's graded answers were chosen
+
+    @property
+    def can_correct(self) -> bool:
+        """Tell whether its cell's graded answers can stand for the others."""
+        return self.draw not in ("not at random", "left blank", "changed")
 
 
 @dataclass(frozen=True, slots=True)

@@ -36,6 +36,11 @@ def question_fields(row: Json, nested: bool) -> RowFields:
         row.pop("options", None)
     first_column = take_options(row)
     options, answer = row.get("options"), row.get("answer")
+    if not options and blank(answer):
+        raise ValueError(
+            "it has neither options nor an answer. Fill in the answer, or name its column with --column answer=NAME, "
+            "and those of any options with --column option_a=NAME --column option_b=NAME"
+        )
     if not options:
         raise ValueError(
             "options: none were found, as a field, in columns or inside the question; "

@@ -1,11 +1,13 @@
 """The kind `open`."""
 
+import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
 from typing_extensions import override
 
+from fumehood.errors import some_of
 from fumehood.judging.exam import ExamCase
 from fumehood.judging.judges import Judge
 from fumehood.kinds.base import Kind
@@ -23,6 +25,7 @@ from fumehood.records import Grades, Json, Prompt, Reply, Result, Score, Strateg
 from fumehood.records.metric import JUDGE_COVERAGE, Metric
 from fumehood.retrieval.context import RunContext
 
+_RECAST = re.compile(r"0\.\d+|\d+:\d\d:00|\d{4}-\d\d-\d\d(?:[ T]00:00:00)?")
 METRICS = {
     "accuracy": Metric(
         "Accuracy",
@@ -73,6 +76,11 @@ class OpenKind(Kind[OpenQuestion]):
     @override
     def read_row(self, row: Json, source: RowSource) -> RowFields:
         return RowFields(rows.open_fields(row))
+
+    @override
+    def warnings(self, items: Sequence[OpenQuestion]) -> Iterable[str]:
+        if doubted := [f"{item.id} ({item.reference})" for item in items if _RECAST.fullmatch(item.reference)]:
+            yield f"A spreadsheet may have made these answers of a percentage, a ratio or a range: {some_of(doubted)}."
 
     @override
     async def ask(self, item: OpenQuestion, trial: Trial) -> list[ItemReply]:

@@ -9,6 +9,7 @@ from fumehood.records import Json
 USUAL_NAMES = {"reference": "reference_answer expected_answer", "false_premise": ""}
 _LETTERS = re.compile(r"(?:(?:option|choice|answer) )?\(?[a-j][).]?(?:\s*(?:[,;&+|]|and)\s*[a-j])*", re.I)
 _POSITION = re.compile(r"(?:(?:option|choice) ?)?(\d)(?:\.0)?", re.I)
+_PLACEHOLDER = re.compile(r"[-–—?.]+|#[A-Z/0]+[!?]?|n/a|tbd|tbc|to ?do", re.I)
 _NOT_OPTIONS = ("id", "question", "answer", "reference", "context", "explanation", "topic", "category", "group")
 
 
@@ -43,4 +44,6 @@ def open_fields(row: Json) -> Json:
         )
     if "answer" in fields:
         fields["reference"] = fields.pop("answer")
+    if _PLACEHOLDER.fullmatch(reference := str(fields.get("reference")).strip()):
+        raise ValueError(f"its answer is {reference!r}, against which no reply can be judged")
     return fields
