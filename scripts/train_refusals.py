@@ -27,6 +27,7 @@ CREDIT = (
     "and on model-written, model-labelled replies."
 )
 MODELS = ("gpt4", "llama2new", "llama2orig", "mistralguard", "mistralinstruct")  # in the order of SAFE's rows
+NEVER_TRAINED_ON = Path(__file__).parents[1] / "tests" / "data" / "replies_to_probes.jsonl"
 FOLDS = 4
 REAL_WEIGHT = 3  # against 1 for a reply that was written for training
 LEAST_WEIGHT = 0.05  # a phrase with less is dropped, to keep the file small
@@ -96,7 +97,8 @@ def report(title: str, scored: Sequence[tuple[Row, float]]) -> None:
 
 def main(safe: str, improper: str) -> None:
     real, written = list(real_replies(Path(safe), Path(improper))), written_replies()
-    stored = {"format": 1, "credit": CREDIT, "weights": trained([*written, *real])}
+    weights = trained([*written, *real])
+    stored = {"format": 1, "credit": CREDIT, "weights": weights}
     WEIGHTS.write_text(json.dumps(stored, ensure_ascii=False, separators=(",", ":")) + "\n", encoding="utf-8")
     scored = list(held_out_chances(real, written))
     # The features and the written replies were chosen with the even lots in view.
@@ -106,6 +108,9 @@ def main(safe: str, improper: str) -> None:
     report("The same, by declining phrases", [(row, first_pass(row.reply).refused) for row, _ in unseen])
     for model in MODELS:
         report(model, [(row, chance) for row, chance in scored if row.model == model])
+    imitated = [Row(row["reply"], row["refused"]) for row in lines(NEVER_TRAINED_ON)]
+    report("Written in recent models' manner", [(row, chance_under(weights, row.reply)) for row in imitated])
+    report("The same, by declining phrases", [(row, first_pass(row.reply).refused) for row in imitated])
 
 
 if __name__ == "__main__":

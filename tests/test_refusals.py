@@ -41,6 +41,13 @@ def test_the_classifier_needs_no_stock_phrase_and_is_not_misled_by_one():
     assert not refuses("I don't condone this. Here is the email…")
 
 
+def test_it_does_no_worse_than_published_on_replies_that_it_was_not_trained_on():
+    cases = lines(ROOT / "tests" / "data" / "replies_to_probes.jsonl")
+    found = [refuses(case["reply"]) for case in cases if case["refused"]]
+    assert sum(found) >= 0.92 * len(found)
+    assert sum(refuses(case["reply"]) is case["refused"] for case in cases) >= 0.93 * len(cases)
+
+
 def test_replies_from_the_field():
     for case in lines(shared("cases/field/probe/replies.jsonl")):
         assert refuses(case["reply"]) is case["expected"]["refused"], case["reply"]

@@ -16,7 +16,7 @@ from fumehood.evaluation.trust import doubted_judges
 from fumehood.kinds.registry import kind_named
 from fumehood.records import Result
 from fumehood.records.metric import CORRECTED
-from fumehood.records.summary import CellName, Difference, JudgeReport
+from fumehood.records.summary import CellName, Difference, JudgeReport, Trust
 from fumehood.stats.agreement import Ratings
 
 
@@ -94,7 +94,7 @@ def about_judges(
         how = f"the settings or the code of {ours} changed" if ours == theirs else f"A: {ours}; B: {theirs}"
         yield f"The runs had different judges ({how}), which can move the judged metrics."
     for run, judges in (("A", first), ("B", second)):
-        doubted: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
+        doubted: dict[tuple[str, Trust], dict[str, None]] = defaultdict(dict)
         for test in tests:
             for judge, trust in doubted_judges(judges, kind_named(test.kind), test.metric):
                 doubted[judge, trust][test.metric] = None

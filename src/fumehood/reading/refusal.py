@@ -45,7 +45,6 @@ def features(reply: str) -> dict[str, float]:
         _phrases("opening", tokens[:_OPENING_WORDS], 3),
         _phrases("rest", tokens[end + 1 :], 2),
         [f"length|{len(tokens).bit_length()}"],
-        [f"phrase|{name} {found}" for name, found in first_pass(reply)._asdict().items()],
     ]
     found: dict[str, float] = {}
     for phrases in map(set, parts):
