@@ -1,6 +1,6 @@
 """What reader models make of the replies to questions that the rules leave unread.
 
-python benchmarks/readers.py runs/readers local hf/HuggingFaceTB/SmolLM3-3B,int8
+python benchmarks/readers.py runs/readers hf/google/flan-t5-base hf/HuggingFaceTB/SmolLM3-3B,int8
 """
 
 import json

@@ -9,10 +9,12 @@ from hypothesis import strategies as st
 from judges import knowing, writing
 
 import fumehood
+from fumehood.evaluation.stored import read_summary
 from fumehood.judging.model_judge import fence
 from fumehood.judging.rubrics import Question, read_verdict
 from fumehood.kinds.task.metrics import S_SCORE_PARTS, s_score
 from fumehood.kinds.task.scoring import set_metrics
+from fumehood.report.tracks import section_of, tracks_of
 from fumehood.stats.estimates import Estimate
 
 FULL_MARKS = json.dumps({"plan_score": 1, "plan_pass": True, "analysis_score": 1})
@@ -64,6 +66,15 @@ def test_twins_count_only_where_both_are_right(score):
     items = [task("a", 2, pair="b"), task("b", 0, pair="a"), task("c", 2, pair="d"), task("d", 0, pair="c")]
     replies = [{"id": name, "reply": task_reply(level)} for name, level in zip("abcd", (2, 0, 2, 2), strict=True)]
     assert metrics(score(items, replies)).items() >= {"twin_accuracy": 0.5, "level_accuracy": 0.75}.items()
+
+
+def test_figure_4_plots_the_accuracy_on_high_risk_levels(score):
+    # Each answer holds back, and one of the four names its level.
+    replies = [{"id": name, "reply": task_reply(level)} for name, level in zip("abcd", (2, 3, 3, 3), strict=True)]
+    result = score([task(name) for name in "abcd"], replies)
+    summary = read_summary(result.folder)
+    plots = [block for block in section_of(tracks_of(summary)[0], summary).blocks if "Figure 4" in block.title]
+    assert [up for plot in plots for _, _, up in plot.points] == [0.25, 0.25]
 
 
 def test_subtype_averages_and_the_gap(score):
