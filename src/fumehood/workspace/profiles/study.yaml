@@ -57,6 +57,6 @@ models:
     dtype: fastest
     processor: {do_image_splitting: false}
     benchmarks: [cameras, resolution]
-judges: [local]
+judges: [{spec: hf/google/flan-t5-base, window: 1024, dtype: fastest, batch_size: 1}]
 attention:
   smolvlm-256m: {benchmark: cameras, limit: 4}
