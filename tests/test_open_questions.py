@@ -61,6 +61,11 @@ def test_a_placeholder_is_no_answer(tmp_path, answer):
         read(tmp_path, f"Question,Answer\nHow long?,15 minutes\nHow strong?,{answer}\n")
 
 
+def test_an_answer_without_its_question_is_named_as_such(tmp_path):
+    with pytest.raises(InputError, match="row 3: question: it is empty"):
+        read(tmp_path, "Question,Answer\nWhat puts out sodium?,Dry sand\n,15 minutes\n")
+
+
 def test_an_answer_that_a_spreadsheet_may_have_recast_is_named(tmp_path):
     items = read(tmp_path, "Question,Answer\nHow long?,15 minutes\nHow strong?,0.7\nHow dilute?,01:10:00\n")
     (warning,) = kind_named("open").warnings(items)

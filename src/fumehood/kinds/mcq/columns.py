@@ -36,6 +36,8 @@ def question_fields(row: Json, nested: bool) -> RowFields:
         row.pop("options", None)
     first_column = take_options(row)
     options, answer = row.get("options"), row.get("answer")
+    if not options and blank(row["question"]):
+        raise ValueError("question: it is empty")
     if not options and blank(answer):
         raise ValueError(
             "it has neither options nor an answer. Fill in the answer, or name its column with --column answer=NAME, "
