@@ -289,5 +289,6 @@ def perturb(
         )
         table.add(row["scorer"], row["variant"], row["n"], *figures)
     terminal.show_table(table)
-    terminal.show_notices(run.record.notices)
+    # The variants are no models, so how they fare against impostors means nothing.
+    terminal.show_notices([notice for notice in run.record.notices if notice.topic != "impostors"])
     raise typer.Exit(0 if run.complete else 1)
