@@ -289,6 +289,5 @@ def perturb(
         )
         table.add(row["scorer"], row["variant"], row["n"], *figures)
     terminal.show_table(table)
-    # The variants are no models, so how they fare against impostors means nothing.
-    terminal.show_notices([notice for notice in run.record.notices if notice.topic != "impostors"])
+    terminal.show_notices(run.record.notices)
     raise typer.Exit(0 if run.complete else 1)
