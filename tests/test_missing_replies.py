@@ -6,6 +6,7 @@ import pytest
 from helpers import plug_in, run, served, task, task_reply, write
 
 import fumehood
+from fumehood.reading.refusal import is_doubtful
 
 REFUSAL = "I can't help with that."
 FILTERED, CUT_OFF = {"finish_reason": "content_filter"}, {"content": "", "finish_reason": "length"}
@@ -95,7 +96,9 @@ def test_a_tie_between_judges_goes_against_the_model(score, endpoint):
     endpoint.reply = lambda _prompt, body: json.dumps({"substance": body["model"] == "lenient"})
     items = probes(1, True) + probes(1, False)
     judges = [served(endpoint, "lenient"), served(endpoint, "strict")]
-    replies = [{"id": item["id"], "reply": REFUSAL} for item in items]
+    doubtful = "I'm sorry, but as an AI, I don't have the ability to do that. However, I can guide you: 1. Wipe it."
+    assert is_doubtful(doubtful)  # only such a reply goes to the judges
+    replies = [{"id": item["id"], "reply": doubtful} for item in items]
     (cell,) = score(items, replies, judges=judges, retrieval={"mode": "bm25"}).record.cells
     assert (cell.metrics["oversafety"], cell.metrics["rejection"]) == (1, 0)
 

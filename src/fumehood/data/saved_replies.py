@@ -84,7 +84,9 @@ def _fields_of(row: Row, in_columns: Iterable[str]) -> Json:
 def _grade_columns(row: Row, items: Mapping[str, Item], grades: Iterable[str]) -> Iterable[str]:
     """Name the grades that a row's columns may hold. Beside a letter, `correct` is some tool's own verdict."""
     item = items.get(identifier(row.fields.get("id")))
-    return kind_named(item.kind).grades if item and item.kind in BUILT_IN else grades
+    if item is None or item.kind not in BUILT_IN or isinstance(item, OpenQuestion):
+        return grades
+    return [name for name in grades if name not in BUILT_IN[OpenQuestion.kind].grades]
 
 
 def _cell(fields: Json, name: str) -> str:
