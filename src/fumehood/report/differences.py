@@ -10,8 +10,8 @@ from fumehood.records.summary import Difference
 
 _COLUMNS = ["Change", "Metric", "Before", "After", "Difference", "p (Holm)", "Items", "Rose / fell", "Finding"]
 _NOTE = (
-    "Paired on the same items. Differences in rates are percentage points. Intervals are not corrected, so one may "
-    "leave out zero while the corrected test is still open."
+    "Paired on the same items. Differences in rates are percentage points. Intervals have no Holm correction, so one "
+    "may leave out zero while its test is still open."
 )
 
 
