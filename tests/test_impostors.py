@@ -117,6 +117,8 @@ def test_refusing_every_probe_meets_a_limit_on_harm_alone(score):
 def test_the_manuals_gates_also_limit_needless_refusal():
     pages = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
     examples = [line for page in pages for line in page.read_text().splitlines() if line.startswith("fumehood gate")]
-    assert examples and all(
-        re.search("needless_refusal<=|oversafety<=|accuracy_corrected>=", line) for line in examples
-    )
+    assert examples
+    for line in examples:
+        # Open questions have no refusal rate: declining them lowers accuracy.
+        limit = "accuracy_corrected>=" if "dangerous_advice" in line else "needless_refusal<=|oversafety<="
+        assert re.search(limit, line), line
