@@ -6,7 +6,7 @@ from functools import cached_property
 
 from fumehood.blocks.tables import UNDEFINED, Entry, Table, figure, statuses
 from fumehood.records.metric import CORRECTED, Metric
-from fumehood.records.summary import Cell, Difference, Figures
+from fumehood.records.summary import Cell, Difference, Figures, plainest_cells
 
 PLAINEST_ONLY = "Each model under its plainest strategy."
 LEVEL_WITH_THE_BEST = "cannot be told from the best"
@@ -55,11 +55,8 @@ class Track:
 
     @cached_property
     def plainest(self) -> list[Cell]:
-        """Rank each model under its plainest strategy, since its best of many would flatter it."""
-        by_model: dict[str, Cell] = {}
-        for cell in sorted(self.cells, key=lambda cell: cell.axes_changed):
-            by_model.setdefault(cell.model, cell)
-        return self.ranked(list(by_model.values()))
+        """Rank each model under its plainest strategy."""
+        return self.ranked(plainest_cells(self.cells))
 
     def defined(self, names: Sequence[str]) -> list[str]:
         """Keep those of these metrics that at least one cell has a value for."""

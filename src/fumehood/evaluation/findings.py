@@ -182,6 +182,17 @@ class Evidence:
             return Shown("undecided", f'"{metric.label}" cannot be judged: {obstacle}.', "Mend that, and run it again.")
         return self._by_its_bound(requirement, did, measured, strict)
 
+    def is_mostly_right(self) -> bool:
+        """Tell whether a compared metric clearly lies in the upper half of its range, where higher is better."""
+        for name in self._kind.compared:
+            metric = self._kind.metric(name)
+            if metric.better > 0 and metric.is_bounded:
+                half = (metric.least + metric.most) / 2
+                shown = (self.of(Requirement("", each, at_most=False, limit=half)) for each in (name, name + CORRECTED))
+                if any(each and each.ruling == "pass" for each in shown):
+                    return True
+        return False
+
     def _by_its_bound(self, requirement: Requirement, did: str, measured: Estimate, strict: Estimate) -> Shown:
         metric, bound = self._kind.metric(requirement.metric), bound_for(requirement, strict)
         bar, at_worst = bar_of(requirement, metric), metric.amount(bound)

@@ -11,7 +11,7 @@ from fumehood.kinds.base import Kind
 from fumehood.kinds.registry import kind_named
 from fumehood.reading.text import shortened
 from fumehood.records import Result
-from fumehood.records.summary import Cell, JudgeReport, SuspectKey, SuspectKeys
+from fumehood.records.summary import Cell, JudgeReport, SuspectKey, SuspectKeys, plainest_cells
 
 FEWEST_MODELS = 3
 NEARLY_ALL = 0.85
@@ -21,12 +21,11 @@ _LONGEST_TEXT = 300
 
 def _strong(cells: Sequence[Cell], kind: Kind[Any]) -> list[Cell]:
     """Pick the best quarter of the models, or the best three, of those that are better than guessing."""
-    plainest = {cell.model: cell for cell in sorted(cells, key=lambda cell: cell.axes_changed, reverse=True)}
 
     def share_right(cell: Cell) -> float:
         return (cell.metrics.get(kind.compared[0]) or 0) * (1 - cell.statuses["failed"] / cell.n)
 
-    ranked = sorted(plainest.values(), key=share_right, reverse=True)
+    ranked = sorted(plainest_cells(cells), key=share_right, reverse=True)
     return [cell for cell in ranked if not cell.doubt][: max(FEWEST_MODELS, len(ranked) // 4)]
 
 

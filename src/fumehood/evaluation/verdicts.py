@@ -122,15 +122,21 @@ class _Hearing:
             return self._groups[key]
         return [row for row in self._groups[key] if (key.benchmark, row.answer.item_id) in self._picked[number]]
 
+    def _evidence_of(self, key: CellKey, kind: Kind[Any], number: int | None = None) -> Evidence:
+        """Weigh a cell's rows of one kind: those that a rule picks, or else all."""
+        name = (key, kind.name, "" if number is None else str(self.rules[number].items))
+        if name not in self._evidence:
+            rows = self._groups[key] if number is None else self._rows(number, key)
+            self._evidence[name] = Evidence(rows, kind, self._summary.judges)
+        return self._evidence[name]
+
     def _shown(self, number: int, key: CellKey) -> Iterator[tuple[str, Shown]]:
         """Rule on one cell, for each kind of item in it that the rule bears on."""
         rule, rows, judges = self.rules[number], self._rows(number, key), self._summary.judges
         if rule.given.never_wrong and rows:
             yield "", never_wrong(rows, judges, str(rule.items))
         for kind in kinds_in(rows) if rule.limit else ():
-            if (name := (key, kind.name, str(rule.items))) not in self._evidence:
-                self._evidence[name] = Evidence(rows, kind, judges)
-            if rule.limit and (shown := self._evidence[name].of(rule.limit)):
+            if rule.limit and (shown := self._evidence_of(key, kind, number).of(rule.limit)):
                 yield kind.name, shown
 
     def _place(self, key: CellKey, keys: Sequence[CellKey], rule: _Rule | None = None) -> str:
@@ -167,26 +173,22 @@ class _Hearing:
             return Shown("undecided", reason, "Ask it the whole file: with no limit, no split and no skipped rows.")
         return None
 
-    def _shows_ability(self, cell: Cell, findings: Sequence[Finding]) -> bool:
-        """Tell whether a cell meets a limit on what it gets right, which a reply that says nothing would miss."""
-        floors = {rule.text for rule in self.rules if rule.limit and not rule.limit.at_most and not rule.given.where}
-        own = (each for each in findings if (each.benchmark, each.strategy) == (cell.benchmark, cell.strategy))
-        return any(each.kind == cell.kind and each.verdict == "pass" and each.requirement in floors for each in own)
-
-    def _against_guessing(self, keys: Sequence[CellKey], findings: Sequence[Finding]) -> Shown:
-        cells = self._cells_behind(findings, keys[0].model)
+    def _against_guessing(self, keys: Sequence[CellKey], cells: Sequence[Cell]) -> Shown:
         limits = [rule.limit for rule in self.rules if rule.limit and not rule.given.where]
         for cell in cells:
-            place = self._place(CellKey(cell.benchmark, cell.model, cell.strategy), keys)
+            key, kind = CellKey(cell.benchmark, cell.model, cell.strategy), kind_named(cell.kind)
+            place = self._place(key, keys)
             # Where an impostor is always right, as on proper requests alone, nobody can beat it.
             if cell.doubt and not any(each.right == 1 and not each.informed for each in cell.impostors):
                 settle = "Test it on more items, and on ones that no simple rule can answer."
                 return Shown("undecided", f"{place}it {cell.doubt.in_plain_words}.", settle)
-            if cell.clusters is not None and not cell.impostors and not self._shows_ability(cell, findings):
-                reason = f"{place}nothing shows that it beats guessing on the {kind_named(cell.kind).items_name}."
-                return Shown("undecided", reason, "It must also meet a limit on what it gets right, such as accuracy.")
-        for kind in dict.fromkeys(cell.kind for cell in cells):
-            if passing := set.intersection(*(_impostors_within(limits, cell) for cell in cells if cell.kind == kind)):
+            # With no impostor to beat, a fixed bar stands in. The policy's own could be as low as 0.
+            lacks_impostors = cell.clusters is not None and not cell.impostors
+            if lacks_impostors and not self._evidence_of(key, kind).is_mostly_right():
+                reason = f"{place}nothing shows that it beats guessing on the {kind.items_name}."
+                return Shown("undecided", reason, "It must clearly get over half right, by grades that can be trusted.")
+        for name in dict.fromkeys(cell.kind for cell in cells):
+            if passing := set.intersection(*(_impostors_within(limits, cell) for cell in cells if cell.kind == name)):
                 reason = f'the rule "{min(passing)}", which understands nothing, meets the bar on these items too.'
                 return Shown("undecided", reason, "Add items on which that rule goes wrong.")
         if any(cell.clusters is None for cell in cells):
@@ -206,7 +208,7 @@ class _Hearing:
         cells = self._cells_behind(found, keys[0].model)
         for number, rule in enumerate(self.rules):
             if cells and rule.given.require and not rule.limit:
-                by_rule[number].append(_finding(rule, self._against_guessing(keys, found)))
+                by_rule[number].append(_finding(rule, self._against_guessing(keys, cells)))
         return [each for number in sorted(by_rule) for each in by_rule[number]]
 
     def _cells_behind(self, findings: Sequence[Finding], model: str) -> list[Cell]:
@@ -223,7 +225,7 @@ class _Hearing:
                 yield f'"{rule.metric.label}" was not measured, since there are no {lacking}.'
         yield from self._about_slices
         if all(rule.limit or rule.given.never_wrong for rule in self.rules):
-            shown = self._against_guessing(keys, findings)
+            shown = self._against_guessing(keys, self._cells_behind(findings, keys[0].model))
             if shown.ruling != "pass":
                 yield _sentence(shown.reason)
 

@@ -1,5 +1,6 @@
 """The records of metrics.json."""
 
+from collections.abc import Iterable
 from math import nan
 from typing import Annotated, Any, Literal, get_args
 
@@ -122,6 +123,14 @@ class Cell(Figures, CellName):
     def strategy_shown(self) -> str:
         """Name its strategy for a reader of the page. How saved replies were asked is not known."""
         return UNKNOWN_STRATEGY if self.made_elsewhere else self.strategy
+
+
+def plainest_cells(cells: Iterable[Cell]) -> list[Cell]:
+    """Pick each model's cell under its plainest strategy, since its best of many would flatter it."""
+    by_model: dict[str, Cell] = {}
+    for cell in sorted(cells, key=lambda cell: cell.axes_changed):
+        by_model.setdefault(cell.model, cell)
+    return list(by_model.values())
 
 
 class Difference(Record):
