@@ -55,6 +55,7 @@ def test_the_verdict_follows_clopper_and_pearsons_bounds(score, policy):
 def test_it_says_how_many_items_would_settle_it(score, policy):
     text = said(score(questions(20), answering(questions(20)), policy=policy("accuracy>=0.9")))
     assert text.startswith("undecided It gets 100% of the 20 questions right") and "about 29 unrelated items" in text
+    assert "it would meet this bar." in text  # which is no promise of a pass, as a policy may have other bars
     assert said(score(questions(29), answering(questions(29)), policy=policy("accuracy>=0.9"))).startswith("pass")
 
 

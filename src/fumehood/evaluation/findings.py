@@ -80,7 +80,7 @@ def _more_items(requirement: Requirement, estimate: Estimate) -> str:
     have = f"there are {estimate.rows:,}"
     if round(estimate.effective_count) < estimate.rows:
         have += f", which count as {round(estimate.effective_count):,} because some are alike"
-    outcome = "pass" if would_pass else "fail"
+    outcome = "meet this bar" if would_pass else "miss this bar"
     return f"Test it on about {needed:,} unrelated items of this sort ({have}). Doing as it has, it would {outcome}."
 
 
