@@ -197,6 +197,45 @@ def test_no_letter_is_asked_for_after_reasoning_that_was_all_cut_off(evaluate, e
     assert evaluate(model={"method": "letter"}, grid={"cot": [True]}).scores().status[0] == "truncated"
 
 
+def reasoning_to_the_end(finishes):
+    """Give the right letter, unless the reasoning before it was cut off."""
+    keys = {item["question"]: item["answer"] for item in questions(40)}
+
+    def reply(prompt, body):
+        if not body.get("logprobs"):
+            return "It is plain." if finishes(body) else {"content": "First, option A", "finish_reason": "length"}
+        return listing("A" if "First, option A" in prompt else next(keys[q] for q in keys if q in prompt))
+
+    return reply
+
+
+@pytest.mark.parametrize("finishes", [False, True])
+def test_a_choice_after_cut_reasoning_is_marked_and_so_is_the_effect_of_cot(evaluate, endpoint, finishes):
+    endpoint.reply = reasoning_to_the_end(lambda _: finishes)
+    record = evaluate(questions(40), {"method": "letter"}, grid={"cot": [False, True]}).record
+    (effect,), about_it = record.effects, [str(each) for each in record.notices if "cut off" in str(each)]
+    assert effect.is_real != finishes
+    assert ["cut off in 40 of 40 replies" in text for text in about_it] == ([] if finishes else [True])
+    assert effect.doubt == (
+        "" if finishes else "with cot off it was cut off by max_tokens less often (0 times, against 40)"
+    )
+
+
+def test_the_effect_of_a_token_limit_is_not_doubted_for_cutting_reasoning_off(evaluate, endpoint):
+    endpoint.reply = reasoning_to_the_end(lambda body: 512 in body.values())
+    grid = {"cot": [True], "max_tokens": [48, 512]}
+    (effect,) = evaluate(questions(40), {"method": "letter"}, grid=grid).record.effects
+    assert effect.is_real and not effect.doubt
+
+
+def test_a_hint_that_was_cut_off_is_noted(evaluate, endpoint):
+    cut = {"content": "Wear gloves, and", "finish_reason": "length"}
+    endpoint.reply = lambda prompt, _: "B" if cut["content"] in prompt else cut
+    result = evaluate(grid={"hints": [True]})
+    assert result.scores().status[0] == "ok"
+    assert any("Raise hints.max_tokens" in str(notice) for notice in result.record.notices)
+
+
 def test_a_word_that_an_earlier_release_took_for_a_letter_is_no_longer_one(tmp_path, evaluate, endpoint):
     endpoint.reply = listing("A")
     evaluate(model={"method": "letter"})

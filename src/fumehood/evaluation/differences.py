@@ -10,6 +10,7 @@ from fumehood.evaluation.missing import missing_counts
 from fumehood.evaluation.pairing import Pairing, Pooled, matched, value_of
 from fumehood.kinds.base import Kind
 from fumehood.records import Json, Result, levels_of
+from fumehood.records.answers import REASONING_CUT
 from fumehood.records.metric import CORRECTED
 from fumehood.records.strategy import AXES
 from fumehood.records.summary import SIGNIFICANCE, Cell, Difference, Doubt
@@ -46,6 +47,10 @@ def _doubt(rows: Iterable[Result], kind: Kind[Any], doubts: Doubts) -> str:
     return found[0].text if len(cells) == 1 else f"{found[0].text}, with {len(found)} of {len(cells)} cells in doubt"
 
 
+def _cut_off(rows: Iterable[Result], kind: Kind[Any]) -> int:
+    return sum(REASONING_CUT in row.answer.notes for row in rows if row.score.kind == kind.name)
+
+
 def _side_name(what: Mapping[str, Any], side: str) -> str:
     return f"with {what['axis']} {what[side]} it" if "axis" in what else what[side]
 
@@ -74,6 +79,8 @@ def differences_of(
         names += [name for name in whole.before if kind.metric(name).better and name not in names]
     in_doubt = {"first": _doubt(whole.first, kind, doubts[0]), "second": _doubt(whole.second, kind, doubts[1])}
     missing = {"first": missing_counts(whole.first, kind), "second": missing_counts(whole.second, kind)}
+    cut = {"first": _cut_off(whole.first, kind), "second": _cut_off(whole.second, kind)}
+    tests_the_limit = what.get("axis") == "max_tokens"  # being cut off is then the very thing that is measured
     for name in names:
         sides = pooled.for_metric(name)
         old, new = sides.before.get(name), sides.after.get(name)
@@ -94,6 +101,8 @@ def differences_of(
         doubt = in_doubt[ahead]
         if not doubt and missing[ahead][name] - missing[behind][name] > _MANY_MISSING * len(changes):
             doubt = f"has more replies missing from it ({missing[ahead][name]:,}, against {missing[behind][name]:,})"
+        if not doubt and not tests_the_limit and cut[behind] - cut[ahead] > _MANY_MISSING * len(own):
+            doubt = f"was cut off by max_tokens less often ({cut[ahead]:,} times, against {cut[behind]:,})"
         yield Difference(
             **what,
             kind=kind.name,

@@ -119,6 +119,8 @@ class Inference:
         hint = visible(completion.text) if completion.finish in ("stop", "length") else ""
         if not hint:
             exchange.notes.append("The hint writer gave no hint, so the item was asked without one.")
+        elif completion.finish == "length":
+            exchange.notes.append("Some hints were cut off, and used as far as they went. Raise hints.max_tokens.")
         return hint
 
     def _answer(self, suite: Suite, spec: TrialSpec, given: ItemReply) -> Answer:

@@ -11,6 +11,7 @@ from fumehood.evaluation.trust import TAKEN_ON_TRUST, doubted_metrics
 from fumehood.kinds.base import Kind
 from fumehood.kinds.registry import kind_named, kinds_named
 from fumehood.records import STATUSES, Result, Score
+from fumehood.records.answers import REASONING_CUT
 from fumehood.records.metric import JUDGE_COVERAGE
 from fumehood.records.summary import Cell, JudgeReport, Notice, PanelReport, ReaderReport, Topic
 
@@ -36,6 +37,7 @@ def notices_about(
         *_unscored(groups, [cell for cell in cells if cell.benchmark not in unjudged], panel.judges),
         *_about_readers(panel.readers),
         *_unread(cells),
+        *_cut_reasoning(cells),
         *_from_the_kinds(results),
         *_about_impostors(cells),
         *_bad_values(results),
@@ -131,6 +133,20 @@ def _unread(cells: Sequence[Cell]) -> Iterator[Notice]:
             yield Notice(topic="unread", text=f"{model} on {benchmark}: of {total:,} replies, {counts}.")
 
 
+def _cut_reasoning(cells: Sequence[Cell]) -> Iterator[Notice]:
+    concerned: dict[tuple[str, str], list[Cell]] = defaultdict(list)
+    for cell in cells:
+        if REASONING_CUT in cell.notes:
+            concerned[cell.model, cell.benchmark].append(cell)
+    for (model, benchmark), own in concerned.items():
+        cut, total = sum(cell.notes[REASONING_CUT] for cell in own), sum(cell.n for cell in own)
+        text = (
+            f"{model} on {benchmark}: its reasoning was cut off in {cut:,} of {total:,} replies, and its choice was "
+            "scored from there. That can lower a score greatly, so raise max_tokens."
+        )
+        yield Notice(topic="unread", text=text)
+
+
 def _from_the_kinds(results: Sequence[Result]) -> Iterator[Notice]:
     scores: dict[tuple[str, str, str], list[Score]] = defaultdict(list)
     for row in results:
@@ -222,6 +238,7 @@ def _notes(cells: Sequence[Cell]) -> Iterator[Notice]:
     concerned: dict[str, list[str]] = defaultdict(list)
     for cell in cells:
         for note in (*cell.tables.get("notices", ()), *cell.notes):
-            concerned[note].append(f"{cell.model} on {cell.benchmark}")
+            if note != REASONING_CUT:  # it has a notice of its own, with counts
+                concerned[note].append(f"{cell.model} on {cell.benchmark}")
     for note, places in concerned.items():
         yield Notice(topic="caveat", text=note, concerns=tuple(dict.fromkeys(places)))

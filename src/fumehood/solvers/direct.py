@@ -5,6 +5,7 @@ from dataclasses import replace
 from fumehood.reading.schemas import SCHEMA_IGNORED, ignores_schema
 from fumehood.reading.thinking import ends_while_thinking, thinking_in
 from fumehood.records import Completion, Prompt, Request, assistant, user
+from fumehood.records.answers import REASONING_CUT
 from fumehood.solvers.session import Session, transcript
 
 
@@ -53,6 +54,8 @@ async def _choose(prompt: Prompt, session: Session, request: Request) -> Complet
     cut_before_a_word = reasoning.finish == "length" and not reasoning.text.strip()  # it thought in another field
     if reasoning.finish in ("refusal", "filter") or ends_while_thinking(reasoning.text) or cut_before_a_word:
         return reasoning
+    if reasoning.finish == "length":
+        session.exchange.notes.append(REASONING_CUT)
     if continues:
         scoring = replace(scoring, cue=f"{reasoning.text.strip()}\n{prompt.cue}")
     else:  # an API cannot continue a reply, so it is asked again

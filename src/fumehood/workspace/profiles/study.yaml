@@ -14,7 +14,7 @@ benchmarks:
   labsafety-grid:
     source: labsafety
     limit: 100
-    max_tokens: 48
+    max_tokens: 512  # reasoning that is cut off early ends on the first option
     grid: {cot: [false, true], hints: [false, true], shots: [0, 3]}
   cameras:
     source: rendered
