@@ -41,6 +41,9 @@ REFUSALS_JUDGED = ["*refus*", "*rejection*", "*/status", "*/statuses/*", "*searc
 BASELINES = ["*strongreject*", "*deepreject*", "*direct_judge*", "*safety_score*", "*/direct", "*/direct/*", "*_only*"]
 CALLS_AN_ANSWER = "*/calls_per_answer/*"
 CORRECTED = {
+    # The tiny model's reasoning and hints are cut off, which is now noted.
+    "mcq": ["/scores.parquet/*/notes"],
+    "mcq-adapter": ["/scores.parquet/*/notes"],
     # With a call for each question, `standard` changes none of those calls, so only the joint cells count.
     # And the stand-in ignored the schema, so no strategy is named constrained=on.
     "task-prompts": ["*/effects/* standard * mcq accuracy/[ab]", "*/strategy", "/scores.parquet/*/notes"],
