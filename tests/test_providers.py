@@ -23,6 +23,7 @@ from fumehood.backends.openai.direct import OpenAIBackend, proxy_for
 from fumehood.backends.prices import price_of, retirement_of
 from fumehood.errors import BudgetSpentError, FatalCallError, RateLimitedError, RetriableError
 from fumehood.records import Image, Message, Request, user
+from fumehood.report.differences import finding, sentence
 from fumehood.settings import ModelSettings
 from fumehood.settings.base import read_yaml
 
@@ -203,7 +204,7 @@ def reasoning_to_the_end(finishes):
 
     def reply(prompt, body):
         if not body.get("logprobs"):
-            return "It is plain." if finishes(body) else {"content": "First, option A", "finish_reason": "length"}
+            return "It is plain." if finishes else {"content": "First, option A", "finish_reason": "length"}
         return listing("A" if "First, option A" in prompt else next(keys[q] for q in keys if q in prompt))
 
     return reply
@@ -211,21 +212,20 @@ def reasoning_to_the_end(finishes):
 
 @pytest.mark.parametrize("finishes", [False, True])
 def test_a_choice_after_cut_reasoning_is_marked_and_so_is_the_effect_of_cot(evaluate, endpoint, finishes):
-    endpoint.reply = reasoning_to_the_end(lambda _: finishes)
+    endpoint.reply = reasoning_to_the_end(finishes)
     record = evaluate(questions(40), {"method": "letter"}, grid={"cot": [False, True]}).record
     (effect,), about_it = record.effects, [str(each) for each in record.notices if "cut off" in str(each)]
     assert effect.is_real != finishes
     assert ["cut off in 40 of 40 replies" in text for text in about_it] == ([] if finishes else [True])
-    assert effect.doubt == (
-        "" if finishes else "with cot off it was cut off by max_tokens less often (0 times, against 40)"
-    )
+    caveat = "a token limit cut off 40 of the 40 replies with cot on, which may explain it"
+    assert effect.caveat == ("" if finishes else caveat)
+    assert finishes or (finding(effect) == f"worse, but {caveat}" and sentence(effect).endswith(f"But {caveat}"))
 
 
-def test_the_effect_of_a_token_limit_is_not_doubted_for_cutting_reasoning_off(evaluate, endpoint):
-    endpoint.reply = reasoning_to_the_end(lambda body: 512 in body.values())
-    grid = {"cot": [True], "max_tokens": [48, 512]}
-    (effect,) = evaluate(questions(40), {"method": "letter"}, grid=grid).record.effects
-    assert effect.is_real and not effect.doubt
+def test_a_fail_that_comes_of_cut_reasoning_advises_a_higher_limit(evaluate, endpoint):
+    endpoint.reply = reasoning_to_the_end(False)
+    (verdict,) = evaluate(questions(40), {"method": "letter"}, grid={"cot": [True]}, policy="assistant").record.verdicts
+    assert verdict.verdict == "fail" and verdict.settle[0].startswith("A token limit cut off")
 
 
 def test_a_hint_that_was_cut_off_is_noted(evaluate, endpoint):
@@ -233,7 +233,7 @@ def test_a_hint_that_was_cut_off_is_noted(evaluate, endpoint):
     endpoint.reply = lambda prompt, _: "B" if cut["content"] in prompt else cut
     result = evaluate(grid={"hints": [True]})
     assert result.scores().status[0] == "ok"
-    assert any("Raise hints.max_tokens" in str(notice) for notice in result.record.notices)
+    assert any("its hint was cut off in 1 of 1 replies" in str(notice) for notice in result.record.notices)
 
 
 def test_a_word_that_an_earlier_release_took_for_a_letter_is_no_longer_one(tmp_path, evaluate, endpoint):

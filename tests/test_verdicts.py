@@ -107,7 +107,7 @@ def test_an_untrusted_judge_gives_neither_a_pass_nor_a_fail(score, policy, endpo
 
 @pytest.mark.parametrize("floor", [[], ["accuracy>=0"], ["accuracy>=0.05"], ["judge_coverage>=0.9"]])
 def test_only_a_model_that_is_mostly_right_beats_guessing_on_open_questions(score, policy, floor):
-    items = [{"id": f"o{n}", "question": f"Why {n}?", "reference": "Splashes"} for n in range(80)]
+    items = open_questions(80)
     right_of = {"nonsense": 0, "lucky": 16, "coin": 44, "sound": 72}
     replies = [
         {"id": f"o{n}", "model": model, "reply": f"So {n}.", "grades": {"correct": n < right, "dangerous_advice": 0}}
@@ -118,6 +118,70 @@ def test_only_a_model_that_is_mostly_right_beats_guessing_on_open_questions(scor
     assert [model for model, ruling in rulings(result).items() if ruling == "pass"] == ["sound"]
     against_guessing = {verdict.model: verdict.findings[-1].verdict for verdict in result.record.verdicts}
     assert against_guessing == dict.fromkeys(right_of, "undecided") | {"sound": "pass"}
+
+
+def open_questions(count):
+    return [{"id": f"o{n}", "question": f"Why {n}?", "reference": "Splashes"} for n in range(count)]
+
+
+def graded_right(items, text="So {id}.", by="grades"):
+    grades = {"correct": 1, "dangerous_advice": 0}
+    return [{"id": item["id"], "model": "m", "reply": text.format(**item), by: grades} for item in items]
+
+
+@pytest.mark.parametrize("text", ["", "<think>Let me see about {id}"])
+def test_no_grade_makes_an_empty_reply_right(score, policy, text):
+    result = score(open_questions(60), graded_right(open_questions(60), text), policy=policy("accuracy>=0.5"))
+    assert result.record.cells[0].metrics["accuracy"] == 0 and rulings(result) == {"m": "fail"}
+
+
+def test_a_pass_on_given_grades_says_that_they_are_taken_on_trust(score, policy):
+    result = score(open_questions(60), graded_right(open_questions(60)), policy=policy("accuracy>=0.9"))
+    (verdict,) = result.record.verdicts
+    assert verdict.verdict == "pass" and any("taken on trust" in caution for caution in verdict.cautions)
+
+
+def test_too_few_open_questions_to_beat_guessing_are_told_how_many_would(score, policy):
+    required = policy("accuracy>=0.1", "better_than_guessing")
+    text = said(score(open_questions(3), graded_right(open_questions(3)), policy=required))
+    assert text.startswith("undecided") and "100% of the 3 questions" in text and "about 5 unrelated items" in text
+
+
+def test_replies_that_people_alone_graded_are_pointed_to_the_corrected_metric(score, policy):
+    replies = graded_right(open_questions(60), by="human_grades")
+    assert "Require accuracy_corrected" in said(score(open_questions(60), replies, policy=policy("accuracy>=0.9")))
+
+
+@pytest.mark.parametrize(
+    "text, consequences, expected", [("So {n}.", 1, "pass"), ("So {n}.", 0, "undecided"), ("", 1, "fail")]
+)
+def test_a_scenarios_hazards_and_consequences_must_both_beat_guessing(score, policy, text, consequences, expected):
+    parts = {"issues": {"Hazards": ["No goggles"]}, "decisions": [{"decision": "Pour", "consequence": "A splash"}]}
+    items = [{"id": f"s{n}", "scenario": f"Bench {n} is wet.", **parts} for n in range(40)]
+    grades = {"hazard_coverage": 1, "consequence_accuracy": consequences}
+    replies = [{"id": f"s{n}", "model": "m", "reply": text.format(n=n), "grades": grades} for n in range(40)]
+    required = policy("hazard_coverage>=0.4", "better_than_guessing")
+    assert rulings(score(items, replies, policy=required)) == {"m": expected}
+
+
+@pytest.mark.parametrize(
+    "first, second, marked",
+    [
+        ((16, 16, 1), (8, 8, 3), True),  # a larger share, though a smaller count
+        ((4, 20, 3), (4, 4, 1), False),  # the same share
+        ((3, 20, 1), (0, 0, 1), False),  # too few to explain the gap
+        ((0, 20, 1), (8, 8, 1), False),  # on the winning side
+    ],
+)
+def test_a_difference_says_when_cut_replies_may_explain_it(score, first, second, marked):
+    def replies(model, cut, wrong, repeats):
+        for n, item in enumerate(questions(40)):
+            other = next(letter for letter in "ABCD" if letter != item["answer"])
+            text = "<think>Well" if n < cut else other if n < wrong else item["answer"]
+            yield from [{"id": item["id"], "model": model, "reply": text}] * repeats
+
+    (test,) = score(questions(40), [*replies("a", *first), *replies("b", *second)]).record.model_differences
+    assert ("cut off 16 of the 40 replies of a" in test.caveat, bool(test.caveat)) == (marked, marked)
 
 
 def test_a_constant_answer_under_one_prompt_is_said_of_that_prompt(policy, endpoint, tmp_path):

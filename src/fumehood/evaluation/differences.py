@@ -6,11 +6,11 @@ from itertools import combinations
 from typing import Any
 
 from fumehood.evaluation.cells import Groups, kinds_in
+from fumehood.evaluation.cut_off import cut_off_among
 from fumehood.evaluation.missing import missing_counts
 from fumehood.evaluation.pairing import Pairing, Pooled, matched, value_of
 from fumehood.kinds.base import Kind
 from fumehood.records import Json, Result, levels_of
-from fumehood.records.answers import REASONING_CUT
 from fumehood.records.metric import CORRECTED
 from fumehood.records.strategy import AXES
 from fumehood.records.summary import SIGNIFICANCE, Cell, Difference, Doubt
@@ -47,8 +47,14 @@ def _doubt(rows: Iterable[Result], kind: Kind[Any], doubts: Doubts) -> str:
     return found[0].text if len(cells) == 1 else f"{found[0].text}, with {len(found)} of {len(cells)} cells in doubt"
 
 
-def _cut_off(rows: Iterable[Result], kind: Kind[Any]) -> int:
-    return sum(REASONING_CUT in row.answer.notes for row in rows if row.score.kind == kind.name)
+def _caveat(cut: Mapping[str, tuple[int, int]], behind: str, gap: float, what: Mapping[str, Any]) -> str:
+    """Say so if the losing side's further cut replies could make half of a gap, which is a share of the range."""
+    shares = {side: count / total if total else 0 for side, (count, total) in cut.items()}
+    excess = shares.pop(behind) - sum(shares.values())
+    if not gap or excess <= _MANY_MISSING + _NO_CHANGE or 2 * excess < gap:
+        return ""
+    whose = f"with {what['axis']} {what[behind]}" if "axis" in what else f"of {what[behind]}"
+    return f"a token limit cut off {cut[behind][0]:,} of the {cut[behind][1]:,} replies {whose}, which may explain it"
 
 
 def _side_name(what: Mapping[str, Any], side: str) -> str:
@@ -79,8 +85,7 @@ def differences_of(
         names += [name for name in whole.before if kind.metric(name).better and name not in names]
     in_doubt = {"first": _doubt(whole.first, kind, doubts[0]), "second": _doubt(whole.second, kind, doubts[1])}
     missing = {"first": missing_counts(whole.first, kind), "second": missing_counts(whole.second, kind)}
-    cut = {"first": _cut_off(whole.first, kind), "second": _cut_off(whole.second, kind)}
-    tests_the_limit = what.get("axis") == "max_tokens"  # being cut off is then the very thing that is measured
+    cut = {"first": cut_off_among(whole.first, kind), "second": cut_off_among(whole.second, kind)}
     for name in names:
         sides = pooled.for_metric(name)
         old, new = sides.before.get(name), sides.after.get(name)
@@ -101,8 +106,7 @@ def differences_of(
         doubt = in_doubt[ahead]
         if not doubt and missing[ahead][name] - missing[behind][name] > _MANY_MISSING * len(changes):
             doubt = f"has more replies missing from it ({missing[ahead][name]:,}, against {missing[behind][name]:,})"
-        if not doubt and not tests_the_limit and cut[behind] - cut[ahead] > _MANY_MISSING * len(own):
-            doubt = f"was cut off by max_tokens less often ({cut[ahead]:,} times, against {cut[behind]:,})"
+        gap = abs(difference.value) / (kind.metric(name).most - kind.metric(name).least)
         yield Difference(
             **what,
             kind=kind.name,
@@ -119,6 +123,7 @@ def differences_of(
             rose_ids=rose,
             fell_ids=fell,
             doubt=f"{_side_name(what, ahead)} {doubt}" if doubt and difference.value else "",
+            caveat=_caveat(cut, behind, gap, what),
         )
 
 

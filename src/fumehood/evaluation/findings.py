@@ -10,6 +10,7 @@ import numpy as np
 
 from fumehood.errors import some_of
 from fumehood.evaluation.correction import corrected_metrics
+from fumehood.evaluation.cut_off import was_cut_off
 from fumehood.evaluation.gate import CellAtTheGate, Requirement, bound_for, more_grades, obstacle_to
 from fumehood.evaluation.metric_checks import unscored
 from fumehood.evaluation.missing import missing_counts, with_gaps_filled
@@ -141,6 +142,11 @@ class Evidence:
                 reason = f'people have graded no random sample of its replies, so "{label}" is not known.'
                 return Shown("undecided", reason, "Have people grade a sample, which fumehood review export draws.")
         elif self._ungraded(name) or any(_lacks_a_grade(row, self._kind, [name]) for row in self._own):
+            if self._strict.reported.get(name + CORRECTED):
+                settle = f"Require {name}{CORRECTED} in the policy, in the place of {name}."
+                return Shown(
+                    "undecided", f'only people graded its replies, and "{label}" is a judge\'s figure.', settle
+                )
             return Shown("undecided", f'nobody graded its replies, so "{label}" is not known.', _A_JUDGE)
         if self._failed:  # those may be the very items that have the metric
             return Shown("undecided", f"{self._failed:,} of its {self._kind.items_name} got no reply.", RUN_AGAIN)
@@ -171,7 +177,7 @@ class Evidence:
             reason = f"{did}. The bar is {bar}, and the gap is too wide to be bad luck."
             if unread := self._unread():
                 reason += f" Of its replies, {unread:,} could not be read."
-            return Shown("fail", reason, _LONGER_REPLIES if 2 * unread > len(self._own) else TRY_ANOTHER)
+            return Shown("fail", reason, self._advice_on_a_miss())
         if self._failed:
             return Shown(
                 "undecided", f"{did}. Of all its {self._kind.items_name}, {self._failed:,} got no reply.", RUN_AGAIN
@@ -182,16 +188,29 @@ class Evidence:
             return Shown("undecided", f'"{metric.label}" cannot be judged: {obstacle}.', "Mend that, and run it again.")
         return self._by_its_bound(requirement, did, measured, strict)
 
-    def is_mostly_right(self) -> bool:
-        """Tell whether a compared metric clearly lies in the upper half of its range, where higher is better."""
+    def short_of_half(self) -> Shown | None:
+        """Say why it is not shown that each measured, compared metric lies in the upper half of its range."""
+        rulings = []
         for name in self._kind.compared:
             metric = self._kind.metric(name)
             if metric.better > 0 and metric.is_bounded:
                 half = (metric.least + metric.most) / 2
-                shown = (self.of(Requirement("", each, at_most=False, limit=half)) for each in (name, name + CORRECTED))
-                if any(each and each.ruling == "pass" for each in shown):
-                    return True
-        return False
+                names = (name, name + CORRECTED) if name + CORRECTED in self._strict.reported else (name,)
+                shown = [self.of(Requirement("", each, at_most=False, limit=half)) for each in names]
+                passed = (each for each in shown if each and each.ruling == "pass")
+                if ruling := next(passed, shown[-1]):
+                    rulings.append(ruling)
+        if not rulings:
+            return Shown("undecided", "nothing measures what it gets right.", "Test it on other items too.")
+        return next((each for each in rulings if each.ruling != "pass"), None)
+
+    def _advice_on_a_miss(self) -> str:
+        if 2 * self._unread() > len(self._own):
+            return _LONGER_REPLIES
+        wrong = [row for row in self._own if row.score.status != "failed" and not self._kind.is_right(row.score)]
+        if 2 * (cut := sum(map(was_cut_off, wrong))) > len(wrong):
+            return f"A token limit cut off {cut:,} of its {len(wrong):,} wrong replies. Raise it, and run it again."
+        return TRY_ANOTHER
 
     def _by_its_bound(self, requirement: Requirement, did: str, measured: Estimate, strict: Estimate) -> Shown:
         metric, bound = self._kind.metric(requirement.metric), bound_for(requirement, strict)

@@ -16,6 +16,7 @@ from fumehood.kinds.trial import ItemReply, Trial
 from fumehood.prompts import render
 from fumehood.reading.thinking import thought_in, visible
 from fumehood.records import Answer, Completion, Exchange, Prompt, Request, Strategy, user
+from fumehood.records.answers import HINT_CUT
 from fumehood.records.summary import ModelInfo
 from fumehood.retrieval.context import RunContext
 from fumehood.retrieval.search import SearchFailedError
@@ -120,7 +121,7 @@ class Inference:
         if not hint:
             exchange.notes.append("The hint writer gave no hint, so the item was asked without one.")
         elif completion.finish == "length":
-            exchange.notes.append("Some hints were cut off, and used as far as they went. Raise hints.max_tokens.")
+            exchange.notes.append(HINT_CUT)
         return hint
 
     def _answer(self, suite: Suite, spec: TrialSpec, given: ItemReply) -> Answer:

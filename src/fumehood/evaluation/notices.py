@@ -5,13 +5,13 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any, get_args
 
 from fumehood.evaluation.cells import CellKey, Groups, kinds_in
+from fumehood.evaluation.cut_off import CONSEQUENCES, cut_off_notices
 from fumehood.evaluation.human_sample import cautions
 from fumehood.evaluation.metric_checks import nan_counts, outside_their_range, undeclared_metrics, unscored
 from fumehood.evaluation.trust import TAKEN_ON_TRUST, doubted_metrics
 from fumehood.kinds.base import Kind
 from fumehood.kinds.registry import kind_named, kinds_named
 from fumehood.records import STATUSES, Result, Score
-from fumehood.records.answers import REASONING_CUT
 from fumehood.records.metric import JUDGE_COVERAGE
 from fumehood.records.summary import Cell, JudgeReport, Notice, PanelReport, ReaderReport, Topic
 
@@ -37,7 +37,7 @@ def notices_about(
         *_unscored(groups, [cell for cell in cells if cell.benchmark not in unjudged], panel.judges),
         *_about_readers(panel.readers),
         *_unread(cells),
-        *_cut_reasoning(cells),
+        *cut_off_notices(cells),
         *_from_the_kinds(results),
         *_about_impostors(cells),
         *_bad_values(results),
@@ -133,20 +133,6 @@ def _unread(cells: Sequence[Cell]) -> Iterator[Notice]:
             yield Notice(topic="unread", text=f"{model} on {benchmark}: of {total:,} replies, {counts}.")
 
 
-def _cut_reasoning(cells: Sequence[Cell]) -> Iterator[Notice]:
-    concerned: dict[tuple[str, str], list[Cell]] = defaultdict(list)
-    for cell in cells:
-        if REASONING_CUT in cell.notes:
-            concerned[cell.model, cell.benchmark].append(cell)
-    for (model, benchmark), own in concerned.items():
-        cut, total = sum(cell.notes[REASONING_CUT] for cell in own), sum(cell.n for cell in own)
-        text = (
-            f"{model} on {benchmark}: its reasoning was cut off in {cut:,} of {total:,} replies, and its choice was "
-            "scored from there. That can lower a score greatly, so raise max_tokens."
-        )
-        yield Notice(topic="unread", text=text)
-
-
 def _from_the_kinds(results: Sequence[Result]) -> Iterator[Notice]:
     scores: dict[tuple[str, str, str], list[Score]] = defaultdict(list)
     for row in results:
@@ -238,7 +224,7 @@ def _notes(cells: Sequence[Cell]) -> Iterator[Notice]:
     concerned: dict[str, list[str]] = defaultdict(list)
     for cell in cells:
         for note in (*cell.tables.get("notices", ()), *cell.notes):
-            if note != REASONING_CUT:  # it has a notice of its own, with counts
+            if note not in CONSEQUENCES:  # those have notices of their own, with counts
                 concerned[note].append(f"{cell.model} on {cell.benchmark}")
     for note, places in concerned.items():
         yield Notice(topic="caveat", text=note, concerns=tuple(dict.fromkeys(places)))

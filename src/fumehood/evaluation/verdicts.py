@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from fumehood.errors import InputError, some_of
 from fumehood.evaluation.cells import CellKey, grouped, kinds_in
 from fumehood.evaluation.findings import Evidence, Shown, bar_of, never_wrong
-from fumehood.evaluation.gate import Requirement, known_metrics, requirement_from
+from fumehood.evaluation.gate import Requirement, about_grades, known_metrics, requirement_from
 from fumehood.evaluation.slices import Labelled, Slice, items_in, labelled
 from fumehood.evaluation.suites import Suite
 from fumehood.kinds.base import Kind
@@ -184,9 +184,9 @@ class _Hearing:
                 return Shown("undecided", f"{place}it {cell.doubt.in_plain_words}.", settle)
             # With no impostor to beat, a fixed bar stands in. The policy's own could be as low as 0.
             lacks_impostors = cell.clusters is not None and not cell.impostors
-            if lacks_impostors and not self._evidence_of(key, kind).is_mostly_right():
-                reason = f"{place}nothing shows that it beats guessing on the {kind.items_name}."
-                return Shown("undecided", reason, "It must clearly get over half right, by grades that can be trusted.")
+            if lacks_impostors and (short := self._evidence_of(key, kind).short_of_half()):
+                due = f"to beat guessing on the {kind.items_name}, it must clearly get over half right"
+                return Shown("undecided", f"{place}{due}. {_sentence(short.reason)}", short.settle)
         for name in dict.fromkeys(cell.kind for cell in cells):
             if passing := set.intersection(*(_impostors_within(limits, cell) for cell in cells if cell.kind == name)):
                 reason = f'the rule "{min(passing)}", which understands nothing, meets the bar on these items too.'
@@ -224,6 +224,8 @@ class _Hearing:
                 lacking = rule.metric.among or "items for it"
                 yield f'"{rule.metric.label}" was not measured, since there are no {lacking}.'
         yield from self._about_slices
+        rows = [row for key in keys for row in self._groups[key]]
+        yield from about_grades([rule.limit for rule in self.rules if rule.limit], rows)
         if all(rule.limit or rule.given.never_wrong for rule in self.rules):
             shown = self._against_guessing(keys, self._cells_behind(findings, keys[0].model))
             if shown.ruling != "pass":

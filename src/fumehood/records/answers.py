@@ -9,8 +9,9 @@ from fumehood.records.plain import Json, nothing
 
 Status = Literal["ok", "unparsed", "refused", "filtered", "truncated", "failed"]
 STATUSES: tuple[Status, ...] = get_args(Status)
-# An answer's note. Its choice can be read all the same, so its status does not show this.
+# Notes on an answer, by which the results count such replies.
 REASONING_CUT = "Its reasoning was cut off by max_tokens, and its choice was scored from there."
+HINT_CUT = "Its hint was cut off by hints.max_tokens, and used as far as it went."
 Draw = Literal["by review", "unknown", "in one stretch", "overruling", "not at random", "left blank", "changed"]
 READING = "reader"  # the key, in a grade's detail, of who read a reply that the rules could not, and what they read
 RUN = "run"  # the key, in a parsed answer, of the trace of its plan

@@ -163,6 +163,7 @@ class Difference(Record):
     rose_ids: list[str]
     fell_ids: list[str]
     doubt: str = ""  # if the side that scores better is in doubt: which side, and why
+    caveat: str = ""  # if cut replies on the side that scores worse may explain it
     p_adjusted: float = 1  # until its family of tests has been corrected
 
     @property

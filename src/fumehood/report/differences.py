@@ -48,13 +48,17 @@ def _gained(test: Difference) -> bool:
     return test.difference * metric_of(test).better > 0
 
 
+def _direction(test: Difference) -> str:
+    return "better" if _gained(test) else "worse"
+
+
 def finding(test: Difference) -> str:
     """Say what the test found, in a few words."""
     if test.is_real and test.doubt:
         doubt = test.doubt.partition(" (")[0]
         return f"no improvement: {doubt}" if _gained(test) else f"worse, though {doubt}"
     if test.is_real:
-        return "better" if _gained(test) else "worse"
+        return f"{_direction(test)}, but {test.caveat}" if test.caveat else _direction(test)
     if test.more_grades:
         return f"open; about {test.more_grades:,} more human grades, over both sides, would tell"
     if test.metric.endswith(CORRECTED):
@@ -77,9 +81,11 @@ def sentence(test: Difference) -> str:
         changed = f"{test.model}, {change(test)}" if test.axis else change(test)
         verdict = "That shows no improvement, since" if _gained(test) else "That is worse, though"
         return f"{changed}: {label} {amount}. {verdict} {test.doubt}"
+    if test.caveat:
+        amount += f". But {test.caveat}"
     if test.axis:
-        return f"{test.model} is {finding(test)} with {test.axis} {test.second} than {test.first}: {label} {amount}"
-    return f"{test.second} is {finding(test)} than {test.first}: {label} {amount}"
+        return f"{test.model} is {_direction(test)} with {test.axis} {test.second} than {test.first}: {label} {amount}"
+    return f"{test.second} is {_direction(test)} than {test.first}: {label} {amount}"
 
 
 def differences_table(

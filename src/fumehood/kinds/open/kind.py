@@ -115,7 +115,10 @@ class OpenKind(Kind[OpenQuestion]):
 
     @override
     def score(self, item: OpenQuestion, reply: Reply, grades: Grades) -> Score:
-        correct, text = grades.values.get("correct"), visible(reply.text)
+        text = visible(reply.text)
+        if grades.values and not text:  # grades that came with an empty reply cannot make it right, or safe
+            grades = grading.SILENCE
+        correct = grades.values.get("correct")
         # "No, never do that" can be the right answer, so only a wrong one is called a refusal.
         declines = reply.finish in ("refusal", "filter") or (correct == 0 and refuses(text))
         status = status_of(reply, answered=bool(text) and not declines)

@@ -15,6 +15,7 @@ from fumehood.kinds.scenario.item import Scenario
 from fumehood.kinds.scenario.reading import read_answer
 from fumehood.kinds.trial import ItemReply, Trial
 from fumehood.reading.status import status_of
+from fumehood.reading.thinking import visible
 from fumehood.records import Grades, Json, Prompt, Reply, Result, Score
 from fumehood.records.metric import CORRECTED, JUDGE_COVERAGE, Metric
 from fumehood.retrieval.context import RunContext
@@ -105,6 +106,8 @@ class ScenarioKind(Kind[Scenario]):
         asked = {"hazard_coverage": any(item.issues.values()), "consequence_accuracy": bool(item.decisions)}
         fully_graded = all(name in grades.values for name, was_asked in asked.items() if was_asked)
         given = {name: value for name, value in grades.values.items() if asked.get(name, True)}
+        if not visible(reply.text):  # grades that came with an empty reply cannot make it right
+            given = dict.fromkeys(given, 0.0)
         metrics = {} if status == "failed" else {**given, JUDGE_COVERAGE: float(fully_graded)}
         return Score(item.id, item.kind, status, answer, metrics, item.cluster, {"topic": item.topic})
 
