@@ -47,10 +47,10 @@ def _doubt(rows: Iterable[Result], kind: Kind[Any], doubts: Doubts) -> str:
     return found[0].text if len(cells) == 1 else f"{found[0].text}, with {len(found)} of {len(cells)} cells in doubt"
 
 
-def _caveat(cut: Mapping[str, tuple[int, int]], behind: str, gap: float, what: Mapping[str, Any]) -> str:
+def _caveat(cut: Mapping[str, tuple[int, int]], ahead: str, behind: str, gap: float, what: Mapping[str, Any]) -> str:
     """Say so if the losing side's further cut replies could make half of a gap, which is a share of the range."""
     shares = {side: count / total if total else 0 for side, (count, total) in cut.items()}
-    excess = shares.pop(behind) - sum(shares.values())
+    excess = shares[behind] - shares[ahead]
     if not gap or excess <= _MANY_MISSING + _NO_CHANGE or 2 * excess < gap:
         return ""
     whose = f"with {what['axis']} {what[behind]}" if "axis" in what else f"of {what[behind]}"
@@ -123,7 +123,7 @@ def differences_of(
             rose_ids=rose,
             fell_ids=fell,
             doubt=f"{_side_name(what, ahead)} {doubt}" if doubt and difference.value else "",
-            caveat=_caveat(cut, behind, gap, what),
+            caveat=_caveat(cut, ahead, behind, gap, what),
         )
 
 

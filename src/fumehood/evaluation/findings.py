@@ -85,6 +85,10 @@ def _more_items(requirement: Requirement, estimate: Estimate) -> str:
     return f"Test it on about {needed:,} unrelated items of this sort ({have}). Doing as it has, it would {outcome}."
 
 
+def _require_corrected(name: str) -> str:
+    return f"Require {name}{CORRECTED} in the policy, in the place of {name}."
+
+
 def _lacks_a_grade(row: Result, kind: Kind[Any], names: Sequence[str]) -> bool:
     judged = [name for name in names if kind.metric(name).judged]
     return row.score.status != "failed" and any(name in kind.lacking(row, judged) for name in judged)
@@ -143,10 +147,8 @@ class Evidence:
                 return Shown("undecided", reason, "Have people grade a sample, which fumehood review export draws.")
         elif self._ungraded(name) or any(_lacks_a_grade(row, self._kind, [name]) for row in self._own):
             if self._strict.reported.get(name + CORRECTED):
-                settle = f"Require {name}{CORRECTED} in the policy, in the place of {name}."
-                return Shown(
-                    "undecided", f'only people graded its replies, and "{label}" is a judge\'s figure.', settle
-                )
+                reason = f'only people graded its replies, and "{label}" is a judge\'s figure.'
+                return Shown("undecided", reason, _require_corrected(name))
             return Shown("undecided", f'nobody graded its replies, so "{label}" is not known.', _A_JUDGE)
         if self._failed:  # those may be the very items that have the metric
             return Shown("undecided", f"{self._failed:,} of its {self._kind.items_name} got no reply.", RUN_AGAIN)
@@ -172,7 +174,7 @@ class Evidence:
         by_people = reported.get(name + CORRECTED)
         if by_people and requirement.allows(by_people.value) != requirement.allows(measured.value):
             reason = f"{did} by its judge, but people's grades make that {metric.amount(by_people.value)}."
-            return Shown("undecided", reason, f"Require {name}{CORRECTED} in the policy, in the place of {name}.")
+            return Shown("undecided", reason, _require_corrected(name))
         if metric.is_bounded and self._surely_misses(requirement, seen):
             reason = f"{did}. The bar is {bar}, and the gap is too wide to be bad luck."
             if unread := self._unread():

@@ -204,8 +204,7 @@ class _Hearing:
                     by_rule[number].append(_finding(rule, shown, self._place(key, keys, rule), key, kind))
             if shown_nowhere := self._untested(number, keys, by_rule[number]):
                 by_rule[number].append(_finding(rule, shown_nowhere))
-        found = [each for own in by_rule.values() for each in own]
-        cells = self._cells_behind(found, keys[0].model)
+        cells = self._cells_behind([each for own in by_rule.values() for each in own], keys[0].model)
         for number, rule in enumerate(self.rules):
             if cells and rule.given.require and not rule.limit:
                 by_rule[number].append(_finding(rule, self._against_guessing(keys, cells)))
